@@ -8,12 +8,13 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # Fused multiply-adds are off so that a result doesn't depend on the processor.
 add_compile_options(-Wall -Wextra -Wshadow=local -Wno-missing-field-initializers
-                    -ffp-contract=off -fno-math-errno)
+                    -ffp-contract=off -fno-math-errno -fno-semantic-interposition)
 add_link_options(-Wl,--as-needed)
 if(ASHTRACE_SANITIZERS)
   add_compile_options(-fsanitize=${ASHTRACE_SANITIZERS} -fno-sanitize-recover=all -O1 -g1)

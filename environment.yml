@@ -28,13 +28,29 @@ dependencies:
   - tomlplusplus >=3.3,<4
   - fast_float >=8,<9
   - tzdata >=2025a
+  - pugixml >=1.14,<2
+  - cpp-httplib >=0.28,<1
+  - libsqlite >=3.45,<4
+  - bubblewrap >=0.10,<1
+  # Packages
+  - scikit-build-core >=0.11,<2
+  - python-build >=1.2,<2
+  - auditwheel >=6,<7
+  - patchelf >=0.17,<1
+  - rattler-build >=0.40,<1
   # Tests
   - gtest >=1.14,<2
   - lemon 1.3.*
   - playwright-python >=1.50,<2
   - python 3.12.*
   - pytest >=8,<10
-  - pyarrow-core 25.*
+  - pytest-xdist >=3.6,<4
+  - pyarrow 25.*
+  - pandas >=2.2,<4
+  - polars >=1.10,<2
+  - python-duckdb >=1.1,<2
+  - nbclient >=0.10,<1
+  - ipykernel >=6.29,<8
   - numpy >=2,<3
   - scipy >=1.13,<2
   - pip >=24

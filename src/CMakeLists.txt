@@ -35,8 +35,18 @@ ashtrace_embed_pages(ashtrace_report)
 ashtrace_layer(audit COLD ON report simulate WITH nlohmann_json::nlohmann_json)
 target_compile_definitions(ashtrace_audit PRIVATE ASHTRACE_VERSION="${PROJECT_VERSION}")
 
+# [engine]
+# [/engine]
+
+# [server]
+# [/server]
+
 ashtrace_layer(commands COLD
   ON report risk simulate wifi audit
+  # [engine]
+  # [/engine]
+  # [server]
+  # [/server]
   WITH nlohmann_json::nlohmann_json)
 
 ashtrace_layer(cli COLD ON commands WITH CLI11::CLI11 indicators::indicators)

@@ -21,6 +21,18 @@ Command wifi_flows_command();
 Command wifi_plan_command();
 Command simulate_station_command();
 Command simulate_city_command();
+// [trips]
+// [/trips]
+// [flows]
+// [/flows]
+// [check]
+// [/check]
+// [engine]
+// [/engine]
+// [tables]
+// [/tables]
+// [server]
+// [/server]
 
 std::vector<Command> all_commands() {
   return {
@@ -42,12 +54,25 @@ std::vector<Command> all_commands() {
       wifi_plan_command(),
       simulate_station_command(),
       simulate_city_command(),
+      // [trips]
+      // [/trips]
+      // [flows]
+      // [/flows]
+      // [check]
+      // [/check]
+      // [engine]
+      // [/engine]
+      // [tables]
+      // [/tables]
+      // [server]
+      // [/server]
   };
 }
 
 std::vector<Family> all_families() {
   return {{"protect", "Make a protected release"},
           {"wifi", "Measure station flows from IDs too short to follow anyone"},
+          {"contest", "Run or play an anonymization contest"},
           {"simulate", "Make synthetic data with a known truth"}};
 }
 

@@ -16,6 +16,7 @@ namespace {
 
 constexpr int kFailed = 1;
 constexpr int kBadUsage = 2;
+constexpr int kBreach = 3;
 
 struct CommonOptions {
   bool json = false;
@@ -56,7 +57,7 @@ CLI::App* add_command(CLI::App& root, const Command& command, CommonOptions& com
   return app;
 }
 
-void execute(const Command& command, const CommonOptions& common) {
+int execute(const Command& command, const CommonOptions& common) {
   check_range("--threads", common.threads, 0, 1024);
   show_progress_on_terminal();
   Outcome outcome;
@@ -66,6 +67,7 @@ void execute(const Command& command, const CommonOptions& common) {
   if (!std::cout) {
     throw std::runtime_error("can't write to standard output");
   }
+  return outcome.is_breach ? kBreach : 0;
 }
 
 int fail(int status, const char* message) {
@@ -96,7 +98,7 @@ int run(int argc, const char* const* argv) {
     root.parse(argc, argv);
     for (std::size_t i = 0; i < commands.size(); ++i) {
       if (apps[i]->parsed()) {
-        execute(commands[i], common);
+        return execute(commands[i], common);
       }
     }
     return 0;

@@ -12,6 +12,8 @@ struct Outcome {
   std::string json;
   /// True if standard output has carried the data, so that this goes to standard error.
   bool is_aside = false;
+  /// True if the run went well and its verdict is no, as when a release breaks its policy.
+  bool is_breach = false;
 };
 
 }  // namespace ashtrace
