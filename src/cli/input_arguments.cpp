@@ -35,9 +35,15 @@ Arguments reading_arguments(TraceSource& source) {
               "named places "
               "stay)"},
              {"--user", &source.user, "COLUMN", "The column of people's IDs"},
+             {"--user-from", &source.user_from, "file|folder",
+              "Take each person's ID from the name of the file, or of its folder"},
              {"--lat", &source.lat, "COLUMN", "The column of latitudes"},
              {"--lon", &source.lon, "COLUMN", "The column of longitudes"},
              {"--amount", &source.amount, "COLUMN", "The column of amounts spent"},
+             {"--trip-start", &source.trip_start, "COLUMNS",
+              "The columns of a trip's start, if unusual: TIME,LAT,LON or TIME,PLACE"},
+             {"--trip-end", &source.trip_end, "COLUMNS",
+              "The columns of a trip's end, if unusual: TIME,LAT,LON or TIME,PLACE"},
              {"--columns", &source.columns, "NAMES", "The columns of a file with no header"},
          } +
          table_arguments(source);

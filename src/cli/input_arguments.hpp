@@ -18,8 +18,8 @@ Arguments operator+(Arguments first, const Arguments& second);
 Arguments trace_arguments(TraceSource& source, const std::string& name = "TRACES",
                           const std::string& help = "Files or folders of CSV, TSV or Parquet");
 
-/// --user, --time, --lat, --lon, --place, --amount, --columns, --places, --grid, --zone,
-/// --time-format and --encoding. --known is left to the commands that use it.
+/// The options that name columns, then --places, --grid, --zone, --time-format and --encoding.
+/// --known is left to the commands that use it.
 Arguments reading_arguments(TraceSource& source);
 
 /// --slot, for SlotLength::parse.

@@ -17,11 +17,16 @@ struct TraceSource {
   /// Files or folders.
   std::vector<std::string> paths;
   std::optional<std::string> user;
+  /// "file" or "folder": a row's person is the name of its file, or of a folder that holds it.
+  std::optional<std::string> user_from;
   std::optional<std::string> time;
   std::optional<std::string> lat;
   std::optional<std::string> lon;
   std::optional<std::string> place;
   std::optional<std::string> amount;
+  /// The columns of each end of a trip: TIME,PLACE or TIME,LAT,LON.
+  std::vector<std::string> trip_start;
+  std::vector<std::string> trip_end;
   std::vector<std::string> known;
   std::vector<std::string> columns;
   std::optional<std::string> places;
@@ -52,6 +57,15 @@ struct TraceSource {
   }
 };
 
+/// What is particular to a table whose rows are trips.
+struct TripSummary {
+  /// False if there is no column of riders' IDs, so that each trip stands for a person.
+  bool has_riders = false;
+  /// Trips that were used though that end lacks a time or a place.
+  std::uint64_t without_start = 0;
+  std::uint64_t without_end = 0;
+};
+
 /// How the input was understood. It holds nothing of any one person.
 struct ReadSummary {
   std::vector<std::string> files;
@@ -70,6 +84,11 @@ struct ReadSummary {
   std::optional<Grid> grid;
   /// What else was decided or assumed, in whole sentences.
   std::vector<std::string> notes;
+  /// Set if the rows are trips.
+  std::optional<TripSummary> trips;
+
+  /// Whether the people of the records are really trips, of which one person may have made many.
+  bool are_people_trips() const { return trips && !trips->has_riders; }
 };
 
 /// Words for a key of `left_out`, to follow a number of rows: "with no person".
@@ -81,7 +100,7 @@ struct TraceReading {
 };
 
 /// Streams the files on all threads. Throws InputError for a broken or ambiguous file, or if no row
-/// is usable.
+/// is usable. A table of trips gives a record for each end.
 TraceReading read_traces(const TraceSource& source);
 
 }  // namespace ashtrace

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "ashtrace/io/trace_reader.hpp"
+#include "ashtrace/model/trips.hpp"
+
+namespace ashtrace {
+
+/// Whether each row is a trip, with a start and an end. The options and the first header decide,
+/// and no row does.
+bool holds_trips(const TraceSource& source);
+
+struct TripReading {
+  Trips trips;
+  /// Its rows are trips, and its `trips` is set.
+  ReadSummary summary;
+};
+
+/// Streams the files on all threads. Places follow the options as they do for traces; with
+/// `at_own_resolution`, two ends share a place only if they agree in both name and coordinates. An
+/// end that loses its place, as one outside a declared domain does, is at kUnseen, and a trip is
+/// left out if neither end is a point. Throws InputError as read_traces does, and if the source
+/// doesn't hold trips.
+TripReading read_trips(const TraceSource& source);
+
+}  // namespace ashtrace
