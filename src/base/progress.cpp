@@ -4,6 +4,8 @@
 #include <mutex>
 #include <utility>
 
+#include "ashtrace/base/cancel.hpp"
+
 namespace ashtrace {
 namespace {
 
@@ -18,11 +20,18 @@ void set_progress_listener(ProgressListener listener) { current_listener = std::
 Progress::Progress(std::string stage, std::uint64_t total)
     : stage_(std::move(stage)),
       total_(std::max<std::uint64_t>(total, 1)),
-      reported_(current_listener && !stage_is_open.exchange(true)) {
+      reported_(Supervisor::current() == nullptr && current_listener &&
+                !stage_is_open.exchange(true)) {
   advance(0);
+  if (Supervisor* supervisor = Supervisor::current()) {
+    supervisor->open_stage(stage_, done_, total_);
+  }
 }
 
 Progress::~Progress() {
+  if (Supervisor* supervisor = Supervisor::current()) {
+    supervisor->close_stage(done_);
+  }
   if (reported_) {
     current_listener(stage_, 1);
     stage_is_open = false;
@@ -30,6 +39,11 @@ Progress::~Progress() {
 }
 
 void Progress::advance(std::uint64_t amount) {
+  if (Supervisor::current() != nullptr) {
+    check_cancelled();
+    done_ += amount;
+    return;
+  }
   if (!reported_) {
     return;
   }

@@ -12,6 +12,7 @@
 #include <system_error>
 #include <utility>
 
+#include "ashtrace/base/cancel.hpp"
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/io/detail/files.hpp"
@@ -136,6 +137,7 @@ void OutputFile::write(std::string_view bytes) {
 }
 
 void OutputFile::commit() {
+  check_cancelled();
   if (target_.empty()) {
     return;
   }
