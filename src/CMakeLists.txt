@@ -36,6 +36,14 @@ ashtrace_layer(audit COLD ON report simulate WITH nlohmann_json::nlohmann_json)
 target_compile_definitions(ashtrace_audit PRIVATE ASHTRACE_VERSION="${PROJECT_VERSION}")
 
 # [engine]
+ashtrace_layer(contest ON protect risk simulate WITH boost_headers)
+# Each folder of contest/rules is a rule set.
+file(GLOB rule_sets CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/contest/rules
+     contest/rules/*)
+list(TRANSFORM rule_sets REPLACE "(.+)" "RULE_SET(\\1)")
+list(JOIN rule_sets "" rule_sets)
+set_source_files_properties(contest/engine.cpp PROPERTIES
+  COMPILE_DEFINITIONS "ASHTRACE_RULE_SETS=${rule_sets}")
 # [/engine]
 
 # [server]
@@ -44,6 +52,7 @@ target_compile_definitions(ashtrace_audit PRIVATE ASHTRACE_VERSION="${PROJECT_VE
 ashtrace_layer(commands COLD
   ON report risk simulate wifi audit
   # [engine]
+  contest
   # [/engine]
   # [server]
   # [/server]
