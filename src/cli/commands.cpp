@@ -30,6 +30,8 @@ Command simulate_city_command();
 // [engine]
 // [/engine]
 // [tables]
+Command simulate_households_command();
+Command simulate_retail_command();
 // [/tables]
 // [server]
 // [/server]
@@ -63,6 +65,8 @@ std::vector<Command> all_commands() {
       // [engine]
       // [/engine]
       // [tables]
+      simulate_households_command(),
+      simulate_retail_command(),
       // [/tables]
       // [server]
       // [/server]
