@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
 #include <sstream>
 
 #include "ashtrace/base/digest.hpp"
 #include "ashtrace/base/parallel.hpp"
 #include "ashtrace/base/text.hpp"
+#include "ashtrace/io/manifest.hpp"
 
 namespace ashtrace {
 namespace {
@@ -32,16 +32,8 @@ bool names_somebody(std::string_view path, const std::vector<std::string>& peopl
 
 std::vector<InputHash> hash_files(const std::vector<std::string>& paths) {
   std::vector<InputHash> hashes(paths.size());
-  parallel_tasks(paths.size(), [&](std::size_t i) {
-    hashes[i].name = paths[i];
-    if (std::filesystem::is_regular_file(paths[i])) {
-      std::ifstream file(paths[i], std::ios::binary);
-      hashes[i].sha256 = sha256_hex(file);
-      if (!file.eof()) {
-        throw std::runtime_error(formatted("can't read {} again for its hash", paths[i]));
-      }
-    }
-  });
+  parallel_tasks(paths.size(),
+                 [&](std::size_t i) { hashes[i] = {paths[i], file_sha256(paths[i])}; });
   return hashes;
 }
 

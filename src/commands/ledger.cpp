@@ -15,13 +15,14 @@ void change_cap(const LedgerOptions& options, const Ledger& ledger) {
   if (options.cap && options.remove_cap) {
     throw UsageError("give --cap or --remove-cap, not both");
   }
-  if (!options.cap && (options.cap_delta || (options.per && !options.remove_cap))) {
-    throw UsageError("--cap-delta and --per go with --cap");
+  if (!options.cap && (options.cap_delta || options.unit || (options.per && !options.remove_cap))) {
+    throw UsageError("--cap-delta, --per and --unit go with --cap");
   }
   if (options.cap || options.remove_cap) {
+    const PrivacyUnit unit = parse_privacy_unit(options.unit.value_or("person"));
     ledger.set_cap(
         options.source.value_or(kDefaultSource), parse_cap_span(options.per.value_or("lifetime")),
-        options.cap ? std::optional(Cap{*options.cap, options.cap_delta}) : std::nullopt);
+        options.cap ? std::optional(Cap{*options.cap, options.cap_delta, unit}) : std::nullopt);
   }
 }
 

@@ -14,6 +14,7 @@ struct LedgerOptions {
   std::optional<double> cap;
   std::optional<double> cap_delta;
   std::optional<std::string> per;
+  std::optional<std::string> unit;
   bool remove_cap = false;
 };
 

@@ -1,25 +1,13 @@
 #pragma once
 
-#include <optional>
 #include <string>
 
-#include "ashtrace/commands/outcome.hpp"
-#include "ashtrace/io/declared_domain.hpp"
-#include "ashtrace/io/ledger.hpp"
+#include "ashtrace/commands/private_release.hpp"
 
 namespace ashtrace {
 
-struct ProtectCountsOptions {
-  TraceSource traces;
-  DomainOptions domain;
+struct ProtectCountsOptions : ReleaseOptions {
   std::string gaps = "keep";
-  Budget budget;
-  std::string output;
-  /// By default, the output's name and ".manifest.json".
-  std::optional<std::string> manifest;
-  std::optional<std::string> measurements;
-  std::optional<std::string> ledger;
-  std::string source = kDefaultSource;
 };
 
 /// Charges the ledger, and then writes differentially private counts and their manifest. Nothing

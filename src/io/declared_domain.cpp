@@ -153,13 +153,21 @@ void check_is_wall_time(const Clock& clock, const Period& period) {
   }
 }
 
+/// For Clock::of_zone. Wall time is read as UTC is.
+std::string clock_zone(const Clock& clock) {
+  const std::string name = clock.name();
+  return !clock.has_offsets() || name.starts_with("UTC") ? format_offset(clock.period_at(0).offset)
+                                                         : name;
+}
+
 }  // namespace
 
-Charge Domain::charge(const Budget& budget) const {
-  const auto local = [&](Seconds instant) {
-    return instant + timeline.clock.period_at(instant).offset;
-  };
-  return {budget, local(period.from), std::max(local(period.to - 1), local(period.from)) + 1};
+Charge Domain::charge(const Budget& budget, PrivacyUnit unit) const {
+  const Clock& clock = timeline.clock;
+  const Seconds start = period.from + clock.period_at(period.from).offset;
+  Charge charge{budget, start, start, unit, clock_zone(clock), period.from, period.to - 1};
+  charge.cover(clock);
+  return charge;
 }
 
 Domain declare_domain(const TraceSource& source, const DomainOptions& options) {

@@ -25,7 +25,7 @@ struct Domain {
   Timeline timeline;
 
   /// What a release over this domain is charged.
-  Charge charge(const Budget& budget) const;
+  Charge charge(const Budget& budget, PrivacyUnit unit = PrivacyUnit::kPerson) const;
 };
 
 /// Reads the files that the options name and, to tell degrees from metres, the traces' header.

@@ -104,19 +104,34 @@ Seconds time_in(const Json& entry, const char* key) {
   return detail::parse_written_time(entry.at(key).get<std::string>(), {}).value().local;
 }
 
+/// Entries for a trip have kinds of their own, so that an earlier ashtrace stops at them rather
+/// than take them for a person's.
+constexpr std::string_view kPerTrip = " per trip";
+
+std::string entry_kind(const std::string& kind, PrivacyUnit unit) {
+  return unit == PrivacyUnit::kTrip ? kind + std::string(kPerTrip) : kind;
+}
+
 void apply(const Json& entry, Account& account) {
   const std::string kind = entry.at("entry");
-  if (kind == "release") {
-    account.charges.push_back(
-        {{entry.at("epsilon"), entry.at("delta")}, time_in(entry, "from"), time_in(entry, "to")});
+  const PrivacyUnit unit = kind.ends_with(kPerTrip) ? PrivacyUnit::kTrip : PrivacyUnit::kPerson;
+  if (kind == entry_kind("release", unit)) {
+    account.charges.push_back({{entry.at("epsilon"), entry.at("delta")},
+                               time_in(entry, "from"),
+                               time_in(entry, "to"),
+                               unit});
+    if (entry.contains("zone")) {
+      account.charges.back().zone = entry["zone"].get<std::string>();
+    }
     account.charges.back().budget.check();
     if (account.charges.back().from >= account.charges.back().to) {
       throw InputError("an empty period");
     }
-  } else if (kind == "cap") {
+  } else if (kind == entry_kind("cap", unit)) {
     Cap& cap = account.caps[parse_cap_span(entry.at("per").get<std::string>())];
     cap = {entry.at("epsilon"),
-           entry.contains("delta") ? std::optional(entry["delta"].get<double>()) : std::nullopt};
+           entry.contains("delta") ? std::optional(entry["delta"].get<double>()) : std::nullopt,
+           unit};
     cap.check();
   } else if (kind == "no cap") {
     account.caps.erase(parse_cap_span(entry.at("per").get<std::string>()));
@@ -228,20 +243,27 @@ Account Ledger::charge(const std::string& source, const Charge& charge,
   const LockedFile file(path_, true);
   Account account = account_of(source, parse(file.text(), path_));
   refuse_if_over(source, account, charge);
-  file.add({{"entry", "release"},
-            {"source", source},
-            {"epsilon", charge.budget.epsilon},
-            {"delta", charge.budget.delta},
-            {"from", format_local_time(charge.from)},
-            {"to", format_local_time(charge.to)},
-            {"output", fs::absolute(output).string()}});
-  account.charges.push_back(charge);
+  const Charge recorded = account.on_own_calendar(charge);
+  Json entry{{"entry", entry_kind("release", charge.unit)},
+             {"source", source},
+             {"epsilon", charge.budget.epsilon},
+             {"delta", charge.budget.delta},
+             {"from", format_local_time(recorded.from)},
+             {"to", format_local_time(recorded.to)},
+             {"output", fs::absolute(output).string()}};
+  if (charge.zone) {
+    entry["zone"] = *charge.zone;
+  }
+  file.add(std::move(entry));
+  account.charges.push_back(recorded);
   return account;
 }
 
 void Ledger::set_cap(const std::string& source, CapSpan span, const std::optional<Cap>& cap) const {
   check_source(source);
-  Json entry{{"entry", cap ? "cap" : "no cap"}, {"source", source}, {"per", cap_span_name(span)}};
+  Json entry{{"entry", cap ? entry_kind("cap", cap->unit) : "no cap"},
+             {"source", source},
+             {"per", cap_span_name(span)}};
   if (cap) {
     cap->check();
     entry["epsilon"] = cap->epsilon;
@@ -257,7 +279,11 @@ void Ledger::set_cap(const std::string& source, CapSpan span, const std::optiona
 
 void Ledger::refuse_if_over(const std::string& source, const Account& account,
                             const Charge& charge) const {
-  if (const auto objection = account.objection_to(charge)) {
+  const Charge recorded = account.on_own_calendar(charge);
+  if (auto objection = account.objection_to(recorded)) {
+    if (!account.objection_to(charge)) {
+      *objection += "; it reaches into that period in the time zone of the source's first release";
+    }
     throw std::runtime_error(
         formatted("nothing was released: for the source '{}' in the ledger {}, {}", source, path_,
                   *objection));

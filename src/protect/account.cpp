@@ -1,5 +1,6 @@
 #include "ashtrace/protect/account.hpp"
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 
@@ -64,32 +65,74 @@ std::string cap_span_name(CapSpan span) {
   return std::string(kSpanNames[static_cast<std::size_t>(span)]);
 }
 
+PrivacyUnit parse_privacy_unit(std::string_view text) {
+  if (text != "person" && text != "trip") {
+    refuse_choice("--unit", text, {"person", "trip"});
+  }
+  return text == "trip" ? PrivacyUnit::kTrip : PrivacyUnit::kPerson;
+}
+
+std::string privacy_unit_name(PrivacyUnit unit) {
+  return unit == PrivacyUnit::kTrip ? "trip" : "person";
+}
+
 void Cap::check() const {
   check_range("--cap", epsilon, 0, 1e9);
   check_range("--cap-delta", delta.value_or(0), 0, 1);
 }
 
-Budget Account::total() const {
+void Charge::cover(const Clock& clock) {
+  // Where the clocks go back, the first and last instants are not the earliest and latest times.
+  for (Seconds instant = first_instant; instant <= last_instant;) {
+    const Clock::Period even = clock.period_at(instant);
+    from = std::min(from, instant + even.offset);
+    to = std::max(to, std::min(even.end, last_instant + 1) + even.offset);
+    instant = even.end;
+  }
+}
+
+std::size_t Account::releases(PrivacyUnit unit) const {
+  return std::ranges::count(charges, unit, &Charge::unit);
+}
+
+Budget Account::total(PrivacyUnit unit) const {
   Budget sum;
   for (const Charge& charge : charges) {
-    sum = plus(sum, charge.budget);
+    sum = charge.unit == unit ? plus(sum, charge.budget) : sum;
   }
   return sum;
 }
 
-std::map<std::string, Budget> Account::totals_by(CapSpan span) const {
+std::map<std::string, Budget> Account::totals_by(CapSpan span, PrivacyUnit unit) const {
   std::map<std::string, Budget> totals;
   for (const Charge& charge : charges) {
-    for (const std::string& period : periods_of(charge, span)) {
-      totals[period] = plus(totals[period], charge.budget);
+    if (charge.unit == unit) {
+      for (const std::string& period : periods_of(charge, span)) {
+        totals[period] = plus(totals[period], charge.budget);
+      }
     }
   }
   return totals;
 }
 
+Charge Account::on_own_calendar(Charge charge) const {
+  const auto first =
+      std::ranges::find_if(charges, [](const Charge& each) { return each.zone.has_value(); });
+  if (first != charges.end() && charge.zone && first->zone != charge.zone) {
+    charge.cover(Clock::of_zone(*first->zone));
+  }
+  return charge;
+}
+
 std::optional<std::string> Account::objection_to(const Charge& charge) const {
   for (const auto& [span, cap] : caps) {
-    std::map<std::string, Budget> totals = totals_by(span);
+    if (cap.unit != charge.unit) {
+      return formatted(
+          "its cap is for each {}, and this release's budget is for each {}; the one says nothing "
+          "of the other",
+          privacy_unit_name(cap.unit), privacy_unit_name(charge.unit));
+    }
+    std::map<std::string, Budget> totals = totals_by(span, cap.unit);
     for (const std::string& period : periods_of(charge, span)) {
       if (is_over(plus(totals[period], charge.budget), cap)) {
         return formatted("{} more would pass its cap of {}{}, of which {} is spent",

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "ashtrace/base/text.hpp"
+#include "ashtrace/io/manifest.hpp"
 
 namespace ashtrace {
 namespace {
@@ -37,9 +38,30 @@ Json domain_json(const Domain& domain) {
   return json;
 }
 
+Json spent_json(const Account& account, PrivacyUnit unit) {
+  return {{"releases", account.releases(unit)},
+          {"epsilon", account.total(unit).epsilon},
+          {"delta", account.total(unit).delta}};
+}
+
+std::string spent_text(const Account& account) {
+  const auto spent = [&](PrivacyUnit unit, const std::string& for_whom) {
+    return formatted("{} {}, on {}", describe(account.total(unit)), for_whom,
+                     counted(account.releases(unit), "release", "releases"));
+  };
+  if (account.releases(PrivacyUnit::kTrip) == 0) {
+    return spent(PrivacyUnit::kPerson, "in total");
+  }
+  return (account.releases(PrivacyUnit::kPerson) == 0
+              ? ""
+              : spent(PrivacyUnit::kPerson, "for each person") + ", and besides ") +
+         spent(PrivacyUnit::kTrip, "for each trip");
+}
+
 }  // namespace
 
-Json guarantee_json(const Budget& budget, const MeasuredTable& measured, const Levels& levels) {
+Json guarantee_json(const std::string& kind, const Budget& budget, PrivacyUnit unit,
+                    const Domain& domain, const MeasuredTable& measured, const Levels& levels) {
   Json measurements = Json::array();
   for (const Measurement& measurement : measured.measurements) {
     measurements.push_back({{"name", measurement.name},
@@ -48,34 +70,39 @@ Json guarantee_json(const Budget& budget, const MeasuredTable& measured, const L
                             {"sigma", measurement.sigma},
                             {"budget_share", 1.0 * measurement.parts / Meter::kParts}});
   }
-  return {{"format", "ashtrace-manifest"},
-          {"version", 1},
-          {"epsilon", budget.epsilon},
-          {"delta", budget.delta},
-          {"unit", "one person, added or removed, over the whole release"},
-          {"noise", "discrete Gaussian"},
-          {"mu", budget.gaussian_mu()},
-          {"fixed_point_unit", kUnit},
-          {"measurements", std::move(measurements)},
-          {"rescale", measured.rescale},
-          {"levels", levels_json(measured, levels)}};
+  return {
+      {"format", kManifestFormat},
+      {"version", kManifestVersion},
+      {"kind", kind},
+      {"sha256", nullptr},
+      {"epsilon", budget.epsilon},
+      {"delta", budget.delta},
+      {"protects", privacy_unit_name(unit)},
+      {"unit",
+       unit == PrivacyUnit::kPerson
+           ? "one person, added or removed, over the whole release"
+           : "one trip, added or removed; this is weaker than one person, who may have many trips"},
+      {"noise", "discrete Gaussian"},
+      {"mu", budget.gaussian_mu()},
+      {"fixed_point_unit", kUnit},
+      {"measurements", std::move(measurements)},
+      {"rescale", measured.rescale},
+      {"domain", domain_json(domain)},
+      {"raw_measurements",
+       "Unbiased for the table after weighting; their noise does not cover the weighting."},
+      {"levels", levels_json(measured, levels)}};
 }
 
 Json manifest_json(const Budget& budget, const Domain& domain, Gaps gaps,
                    const PrivateCounts& counts) {
-  Json json = guarantee_json(budget, counts.measured, counts.levels);
-  const Json levels = json["levels"];
-  json.erase("levels");
-  json["domain"] = domain_json(domain);
+  Json json = guarantee_json("counts", budget, PrivacyUnit::kPerson, domain, counts.measured,
+                             counts.levels);
   json["gaps"] = gaps == Gaps::kHold ? "hold" : "keep";
   json["count"] =
       "An estimate of the people in a place and slot, from noisy sums; quiet cells are biased.";
   json["margin"] =
       "About 95% of true counts are within this of their estimates. It allows for noise, denoising "
       "and the weighting of heavy users, by a model; a crowd too small to see is not covered.";
-  json["raw_measurements"] =
-      "Unbiased for the table after weighting; their noise does not cover the weighting.";
-  json["levels"] = levels;
   return json;
 }
 
@@ -84,34 +111,44 @@ Json account_json(const std::string& source, const Account& account) {
   for (const auto& [span, cap] : account.caps) {
     Json json{{"per", cap_span_name(span)},
               {"epsilon", cap.epsilon},
-              {"delta", cap.delta ? Json(*cap.delta) : Json()}};
+              {"delta", cap.delta ? Json(*cap.delta) : Json()},
+              {"unit", privacy_unit_name(cap.unit)}};
     if (span != CapSpan::kLifetime) {
       json["periods"] = Json::array();
-      for (const auto& [first_day, spent] : account.totals_by(span)) {
+      for (const auto& [first_day, spent] : account.totals_by(span, cap.unit)) {
         json["periods"].push_back(
             {{"from", first_day}, {"epsilon", spent.epsilon}, {"delta", spent.delta}});
       }
     }
     caps.push_back(std::move(json));
   }
-  return {{"source", source},
-          {"releases", account.charges.size()},
-          {"total_epsilon", account.total().epsilon},
-          {"total_delta", account.total().delta},
-          {"caps", std::move(caps)}};
+  Json json{{"source", source},
+            {"releases", account.charges.size()},
+            {"total_epsilon", account.total().epsilon},
+            {"total_delta", account.total().delta},
+            {"caps", std::move(caps)}};
+  if (account.releases(PrivacyUnit::kTrip) > 0) {
+    // The totals are bounds for a person, and there is none now.
+    json["total_epsilon"] = json["total_delta"] = nullptr;
+    json["per_person"] = spent_json(account, PrivacyUnit::kPerson);
+    json["per_trip"] = spent_json(account, PrivacyUnit::kTrip);
+  }
+  return json;
 }
 
 std::string account_text(const std::string& source, const Account& account) {
-  std::string text =
-      formatted("The source '{}' has spent {} in total, on {}{}.\n", source,
-                describe(account.total()), counted(account.charges.size(), "release", "releases"),
-                account.caps.empty() ? ", and has no cap" : "");
+  std::string text = formatted("The source '{}' has spent {}{}.\n", source, spent_text(account),
+                               account.caps.empty() ? ", and has no cap" : "");
+  if (account.releases(PrivacyUnit::kTrip) > 0) {
+    text += "  A budget for each trip sets no bound on what a person loses.\n";
+  }
   for (const auto& [span, cap] : account.caps) {
     const bool is_lifetime = span == CapSpan::kLifetime;
-    text += formatted("  Cap {}: {}\n",
-                      is_lifetime ? "in total" : "for each " + cap_span_name(span), describe(cap));
+    text +=
+        formatted("  Cap {}: {}{}\n", is_lifetime ? "in total" : "for each " + cap_span_name(span),
+                  describe(cap), cap.unit == PrivacyUnit::kTrip ? " for each trip" : "");
     if (!is_lifetime) {
-      for (const auto& [first_day, spent] : account.totals_by(span)) {
+      for (const auto& [first_day, spent] : account.totals_by(span, cap.unit)) {
         text += formatted("    from {}: {}\n", first_day, describe(spent));
       }
     }

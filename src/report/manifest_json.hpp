@@ -8,8 +8,10 @@
 namespace ashtrace {
 
 /// What any private table's manifest says: the guarantee, and every measurement with all that an
-/// accountant needs. It is made of public values alone.
-Json guarantee_json(const Budget& budget, const MeasuredTable& measured, const Levels& levels);
+/// accountant needs. It is made of public values alone. `kind` is "counts" or "flows", and the
+/// release's "sha256" is null until it is written.
+Json guarantee_json(const std::string& kind, const Budget& budget, PrivacyUnit unit,
+                    const Domain& domain, const MeasuredTable& measured, const Levels& levels);
 
 /// The manifest of `protect counts`, fit to publish.
 Json manifest_json(const Budget& budget, const Domain& domain, Gaps gaps,
