@@ -23,16 +23,13 @@ MergedPlaces merge_named(std::span<const PlaceCoder* const> coders, Frame frame,
   MergedTexts texts = merge_texts(names, is_csv);
   MergedPlaces merged{{frame, std::move(texts.texts)}, std::move(texts.index_of)};
   if (frame != Frame::kNone) {
-    std::vector<Sightings> all(merged.places.size());
+    merged.sightings.resize(merged.places.size());
     for (std::size_t i = 0; i < coders.size(); ++i) {
       for (std::size_t code = 0; code < coders[i]->sightings.size(); ++code) {
-        all[merged.place_of[i][code]].add(coders[i]->sightings[code]);
+        merged.sightings[merged.place_of[i][code]].add(coders[i]->sightings[code]);
       }
     }
-    for (const Sightings& sightings : all) {
-      merged.places.positions.push_back(sightings.position());
-      merged.moving += sightings.do_differ() ? 1 : 0;
-    }
+    merged.locate();
   }
   return merged;
 }
@@ -209,6 +206,12 @@ void PlaceCoder::encode(const RowBlock& block, Codes& codes) {
       sightings[codes[row]].see(fault == 0 ? position : Position(), fingerprints_[row]);
     }
   }
+}
+
+void MergedPlaces::locate() {
+  places.positions.resize(sightings.size());
+  std::ranges::transform(sightings, places.positions.begin(), &Sightings::position);
+  moving = std::ranges::count_if(sightings, &Sightings::do_differ);
 }
 
 MergedPlaces merge_places(std::span<const PlaceCoder* const> coders, const PlaceRules& rules,

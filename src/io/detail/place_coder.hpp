@@ -119,6 +119,11 @@ struct MergedPlaces {
   std::vector<Codes> place_of;
   /// Names that were given more than one position.
   std::size_t moving = 0;
+  /// For each place, if they are names with coordinates beside them.
+  std::vector<Sightings> sightings;
+
+  /// Sets the positions and `moving` from the sightings.
+  void locate();
 };
 
 /// `snapped_to` are the snapper's places, if there is one.

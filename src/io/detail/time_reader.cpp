@@ -29,9 +29,6 @@ Seconds plain_epoch(std::int64_t number) {
   return seconds >= 300'000'000 && seconds < 1'970'000'000 ? seconds : 0;
 }
 
-/// Starts the search for the order of day and month.
-struct OrderNeeded {};
-
 Moment checked(Seconds instant, Seconds offset, Status status) {
   if (instant < 0 || instant >= kEndOfTime) {
     return {.status = Status::kOutOfRange};
@@ -314,19 +311,30 @@ void TimeReader::refuse(const RowBlock& block, std::size_t row, std::size_t colu
                      "--time-format '%d/%m/%Y %H:%M'");
 }
 
-void with_date_order(const Table& table, const Table::Choose& choose, TimeRules& rules,
-                     const std::function<void()>& read, std::span<const std::string> more_texts) {
-  try {
-    read();
-    return;
-  } catch (const OrderNeeded&) {  // NOLINT(bugprone-empty-catch): the rest of the function
-  }
+void OrderEvidence::add(const OrderEvidence& other) {
+  shown = std::max(shown, other.shown);
+  has_points |= other.has_points;
+}
+
+DateOrder OrderEvidence::settle(const Table& table, const TimeRules& rules) const {
   if (!rules.may_infer_order) {
     throw InputError(formatted(
         "{}: a private release can't let the rows decide whether the day or the month comes first; "
         "give --time-format day-first or month-first",
         table.name()));
   }
+  if (shown == DateOrder::kUnknown && !has_points) {
+    throw InputError(formatted(
+        "{}: the dates could have the day or the month first, as no number in them is over 12; "
+        "give --time-format day-first or month-first, or a pattern such as '%d/%m/%Y %H:%M'",
+        table.name()));
+  }
+  // Nobody writes 03.05.2024 with the month first.
+  return shown == DateOrder::kUnknown ? DateOrder::kDayFirst : shown;
+}
+
+OrderEvidence find_date_order(const Table& table, const Table::Choose& choose,
+                              std::span<const std::string> more_texts) {
   std::atomic<DateOrder> order = DateOrder::kUnknown;
   std::atomic<bool> has_points = false;
   const auto consider = [&](std::string_view text) {
@@ -348,14 +356,19 @@ void with_date_order(const Table& table, const Table::Choose& choose, TimeRules&
     }
     return order == DateOrder::kUnknown;
   });
-  // Nobody writes 03.05.2024 with the month first.
-  rules.order = order == DateOrder::kUnknown && has_points ? DateOrder::kDayFirst : order.load();
-  if (rules.order == DateOrder::kUnknown) {
-    throw InputError(formatted(
-        "{}: the dates could have the day or the month first, as no number in them is over 12; "
-        "give --time-format day-first or month-first, or a pattern such as '%d/%m/%Y %H:%M'",
-        table.name()));
+  return {order, has_points};
+}
+
+void with_date_order(const Table& table, const Table::Choose& choose, TimeRules& rules,
+                     const std::function<void()>& read, std::span<const std::string> more_texts) {
+  try {
+    read();
+    return;
+  } catch (const OrderNeeded&) {  // NOLINT(bugprone-empty-catch): the rest of the function
   }
+  const auto evidence =
+      rules.may_infer_order ? find_date_order(table, choose, more_texts) : OrderEvidence();
+  rules.order = evidence.settle(table, rules);
   read();
 }
 

@@ -69,6 +69,23 @@ class TimeReader {
   std::string scratch_;
 };
 
+/// Thrown by a TimeReader that meets a date such as 03/05/2024 before its rules have an order.
+struct OrderNeeded {};
+
+/// What some dates show of the order of day and month.
+struct OrderEvidence {
+  DateOrder shown = DateOrder::kUnknown;
+  bool has_points = false;
+
+  void add(const OrderEvidence& other);
+
+  /// Throws InputError if this doesn't decide it, or if the rules don't let it.
+  DateOrder settle(const Table& table, const TimeRules& rules) const;
+};
+
+OrderEvidence find_date_order(const Table& table, const Table::Choose& choose,
+                              std::span<const std::string> more_texts = {});
+
 /// Runs `read`. If that meets a date such as 03/05/2024, the order of day and month is first found
 /// from the column that `choose` picks and from `more_texts`, and `read` is run again. Throws
 /// InputError if nothing decides it.

@@ -51,8 +51,12 @@ Table open_traces(const TraceSource& source) {
           {roles, source.columns, source.encoding}};
 }
 
-TracePlan::TracePlan(const TraceSource& trace_source, RowUse row_use, const Header& first)
-    : source(trace_source), use(row_use), grid(grid_for(source)), first_names_(first.names) {
+TracePlan::TracePlan(const TraceSource& trace_source, RowUse row_use, const Header& first,
+                     const ReadFiles& files)
+    : source(trace_source),
+      use(row_use),
+      grid(files.grid ? files.grid : grid_for(source)),
+      first_names_(first.names) {
   add("user", user_role(source.user).require(first, "name it with --user"));
   if (source.needs_times) {
     const std::vector<std::size_t> columns = find_time(first, source.time);
@@ -63,7 +67,7 @@ TracePlan::TracePlan(const TraceSource& trace_source, RowUse row_use, const Head
       time.push_back(add(column == columns.back() ? "time" : "date", column));
     }
   }
-  plan_places(first);
+  plan_places(first, files);
   if (source.amount) {
     amount = add("amount", *Role{"amount", {}, source.amount}.find(first));
   }
@@ -86,7 +90,7 @@ std::size_t TracePlan::add(const std::string& word, std::size_t column) {
   return sources_.size() - 1;
 }
 
-void TracePlan::plan_places(const Header& first) {
+void TracePlan::plan_places(const Header& first, const ReadFiles& files) {
   auto coordinates = find_coordinates(first, source.lat, source.lon);
   auto name = place_role(source.place, coordinates.has_value()).find(first);
   if (!name && !coordinates) {
@@ -110,7 +114,7 @@ void TracePlan::plan_places(const Header& first) {
     return;
   }
   if (source.places) {
-    snapped_to = read_places(*source.places, source.encoding);
+    snapped_to = files.places ? *files.places : read_places(*source.places, source.encoding);
   } else if (source.onto && !grid && !source.at_own_resolution) {
     snapped_to = source.onto;
   }

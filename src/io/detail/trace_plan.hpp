@@ -14,10 +14,17 @@ namespace ashtrace::detail {
 /// Opens the source's files, knowing their headers by the names of traces' columns.
 Table open_traces(const TraceSource& source);
 
+/// The files that the options name, read already: for a machine that doesn't have them.
+struct ReadFiles {
+  std::optional<Grid> grid;
+  std::optional<Places> places;
+};
+
 /// What is read from which column, as the options and the first header decide.
 class TracePlan {
  public:
-  TracePlan(const TraceSource& source, RowUse use, const Header& first);
+  TracePlan(const TraceSource& source, RowUse use, const Header& first,
+            const ReadFiles& files = {});
 
   /// The columns of any of the files, in the order of the indices below.
   std::vector<std::size_t> choose(const Header& header) const;
@@ -44,7 +51,7 @@ class TracePlan {
   std::optional<Places> snapped_to;
 
  private:
-  void plan_places(const Header& first);
+  void plan_places(const Header& first, const ReadFiles& files);
   std::size_t add(const std::string& word, std::size_t column);
 
   struct Source {

@@ -5,11 +5,10 @@
 #include <cmath>
 #include <deque>
 
-#include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/parallel.hpp"
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/io/detail/numbers.hpp"
-#include "ashtrace/io/detail/settle_places.hpp"
+#include "ashtrace/io/detail/scanned_rows.hpp"
 #include "ashtrace/io/detail/time_reader.hpp"
 #include "ashtrace/io/detail/trace_plan.hpp"
 
@@ -178,71 +177,31 @@ std::vector<const Part*> parts_of(const Readers& readers, Part RowReader::* part
   return parts;
 }
 
-void check_coordinates(const Table& table, const TracePlan& plan, const Readers& readers,
-                       ReadSummary& summary) {
-  std::uint64_t swapped = 0;
-  bool has_swapped = false;
-  bool has_usable = false;
-  bool fit_degrees = plan.place.frame == Frame::kMetres;
-  bool have_fractions = false;
-  for (const RowReader& reader : readers) {
-    swapped += reader.swapped;
-    has_swapped = has_swapped || reader.places.swapped > 0;
-    has_usable = has_usable || reader.places.usable > 0;
-    fit_degrees = fit_degrees && reader.places.fit_degrees;
-    have_fractions = have_fractions || reader.places.have_fractions;
+RowEvidence evidence_of(const RowReader& reader) {
+  RowEvidence evidence{.rows_read = reader.rows_read,
+                       .shown_twice = reader.shown_twice,
+                       .swapped = reader.swapped,
+                       .has_swapped = reader.places.swapped > 0,
+                       .has_usable = reader.places.usable > 0,
+                       .fit_degrees = reader.places.fit_degrees,
+                       .have_fractions = reader.places.have_fractions,
+                       .times = reader.times.evidence()};
+  for (const auto& [cause, rows] : reader.left_out) {
+    evidence.left_out[cause] += rows;
   }
-  if (2 * swapped > summary.rows_read || (has_swapped && !has_usable)) {
-    throw InputError(formatted(
-        "{}: the latitudes are past 90, so latitude and longitude seem to be swapped; if they are, "
-        "give --lat {} --lon {}",
-        table.name(), summary.columns["lon"], summary.columns["lat"]));
-  }
-  if (has_swapped) {
-    summary.notes.emplace_back(
-        "Some latitudes are past 90; check that latitude and longitude aren't swapped.");
-  }
-  if (fit_degrees && have_fractions) {
-    const std::string doubt =
-        formatted("look like degrees, not metres; if they are, give --lon {} --lat {}",
-                  summary.columns["x"], summary.columns["y"]);
-    if (!plan.source.grid && !plan.place.grid.is_exact() && !plan.source.onto) {
-      throw InputError(
-          formatted("{}: the coordinates {}, and if not, a --grid", table.name(), doubt));
-    }
-    summary.notes.push_back(formatted("The coordinates {}.", doubt));
-  }
+  return evidence;
 }
 
-void count_rows(const Readers& readers, ReadSummary& summary) {
+void merge_offsets(const TimeRules& rules, const Readers& readers, TraceRows& rows) {
   for (const RowReader& reader : readers) {
-    summary.rows_read += reader.rows_read;
-    summary.ambiguous_times += reader.shown_twice;
-    for (const auto& [cause, rows] : reader.left_out) {
-      summary.left_out[cause] += rows;
-    }
-  }
-}
-
-void merge_times(const Table& table, const TimeRules& rules, RowUse use, const Readers& readers,
-                 TraceRows& rows) {
-  TimeEvidence evidence;
-  for (const RowReader& reader : readers) {
-    evidence.add(reader.times.evidence());
     for (const auto& [instant, offset] : reader.offsets) {
       note_offset(rows.times, instant, offset);
     }
   }
-  rows.clock = evidence.settle(table, rules, use == RowUse::kTracks);
   if (rules.zone) {
     for (auto& [instant, offset] : rows.times) {
       offset = static_cast<std::int32_t>(rules.zone->period_at(instant).offset);
     }
-  }
-  if (const std::uint64_t count = rows.summary.ambiguous_times; count > 0) {
-    rows.summary.notes.push_back(
-        formatted("{} in an hour that the clocks showed twice, and went to the first.",
-                  counted(count, "row is", "rows are")));
   }
 }
 
@@ -266,94 +225,71 @@ void join_padded(MergedTexts& people) {
   }
 }
 
-void merge_codes(const Table& table, const TracePlan& plan, Readers& readers, TraceRows& rows) {
+void merge_codes(const Table& table, const TracePlan& plan, Readers& readers,
+                 ScannedRows& scanned) {
   const bool may_unguard = table.is_csv() && !plan.source.is_domain_declared;
-  MergedPlaces places = merge_places(parts_of(readers, &RowReader::places), plan.place,
-                                     plan.snapped_to ? &*plan.snapped_to : nullptr, may_unguard);
-  std::vector<std::uint64_t> rows_at(places.places.size());
+  scanned.places = merge_places(parts_of(readers, &RowReader::places), plan.place,
+                                plan.snapped_to ? &*plan.snapped_to : nullptr, may_unguard);
+  scanned.rows_at.resize(scanned.places.places.size());
   for (std::size_t i = 0; i < readers.size(); ++i) {
     for (std::size_t code = 0; code < readers[i].rows_at.size(); ++code) {
-      rows_at[places.place_of[i][code]] += readers[i].rows_at[code];
+      scanned.rows_at[scanned.places.place_of[i][code]] += readers[i].rows_at[code];
     }
   }
-  settle_places(plan, places, std::move(rows_at), rows.summary);
   MergedTexts people = merge_texts(parts_of(readers, &RowReader::people), may_unguard);
   if (plan.source.is_domain_declared) {
     join_padded(people);
   }
   MergedTexts known = merge_texts(parts_of(readers, &RowReader::known), false);
   for (std::size_t i = 0; i < readers.size(); ++i) {
-    RowShare& share = rows.shares.emplace_back(std::move(readers[i].share));
+    RowShare& share = scanned.rows.shares.emplace_back(std::move(readers[i].share));
     share.person_of = std::move(people.index_of[i]);
-    share.place_of = std::move(places.place_of[i]);
     share.known_of = std::move(known.index_of[i]);
   }
-  rows.people = std::move(people.texts);
-  rows.places = std::move(places.places);
-  rows.known_values = std::move(known.texts);
-}
-
-[[noreturn]] void refuse_unusable(const Table& table, const ReadSummary& summary) {
-  if (summary.rows_read == 0) {
-    throw InputError(formatted("{} has a header but no rows", table.name()));
-  }
-  std::vector<std::string> causes;
-  causes.reserve(summary.left_out.size());
-  for (const auto& [cause, rows] : summary.left_out) {
-    causes.push_back(formatted("{} {}", counted(rows, "row", "rows"), describe_cause(cause)));
-  }
-  std::string message =
-      formatted("{} has no usable row: {}.", table.name(), join_words(causes, "and"));
-  if (summary.left_out.contains("far_from_places")) {
-    message +=
-        " Check that the places are of the same area, with their coordinates in the same order.";
-  }
-  for (const std::string& note : summary.notes) {
-    message += ' ' + note;
-  }
-  throw InputError(message);
+  scanned.rows.people = std::move(people.texts);
+  scanned.rows.known_values = std::move(known.texts);
 }
 
 }  // namespace
+
+TraceRows ScannedRows::at_places() && {
+  for (std::size_t i = 0; i < rows.shares.size(); ++i) {
+    rows.shares[i].place_of = std::move(places.place_of[i]);
+  }
+  rows.places = std::move(places.places);
+  return std::move(rows);
+}
+
+ScannedRows scan_rows(const Table& table, const TracePlan& plan, const TimeRules& rules) {
+  Readers readers;
+  while (readers.size() < thread_count()) {
+    readers.emplace_back(plan, rules);
+  }
+  table.scan([&](const Header& header) { return plan.choose(header); },
+             [&](std::size_t worker, const RowBlock& block) {
+               readers[worker].read(block);
+               return true;
+             });
+  ScannedRows scanned;
+  for (const RowReader& reader : readers) {
+    scanned.evidence.add(evidence_of(reader));
+  }
+  merge_offsets(rules, readers, scanned.rows);
+  merge_codes(table, plan, readers, scanned);
+  return scanned;
+}
 
 TraceRows read_rows(const TraceSource& source, RowUse use) {
   const Table table = open_traces(source);
   TimeRules rules(table, source.zone, source.time_format);
   rules.may_infer_order = !source.is_domain_declared;
   const TracePlan plan(source, use, table.header());
-  Readers readers;
+  ScannedRows scanned;
   with_date_order(
       table, [&](const Header& header) { return plan.choose_times(header); }, rules,
-      [&] {
-        readers.clear();
-        while (readers.size() < thread_count()) {
-          readers.emplace_back(plan, rules);
-        }
-        table.scan([&](const Header& header) { return plan.choose(header); },
-                   [&](std::size_t worker, const RowBlock& block) {
-                     readers[worker].read(block);
-                     return true;
-                   });
-      });
-
-  TraceRows rows;
-  ReadSummary& summary = rows.summary;
-  summary.files = table.paths();
-  plan.describe_columns(table.header(), summary);
-  count_rows(readers, summary);
-  if (!source.is_domain_declared) {
-    check_coordinates(table, plan, readers, summary);
-  }
-  merge_times(table, rules, use, readers, rows);
-  merge_codes(table, plan, readers, rows);
-  summary.rows_used = summary.rows_read;
-  for (const auto& [cause, count] : summary.left_out) {
-    summary.rows_used -= count;
-  }
-  if (summary.rows_used == 0 && !source.is_domain_declared) {
-    refuse_unusable(table, summary);
-  }
-  return rows;
+      [&] { scanned = scan_rows(table, plan, rules); });
+  settle_rows(table, plan, rules, scanned);
+  return std::move(scanned).at_places();
 }
 
 }  // namespace ashtrace::detail

@@ -1,0 +1,101 @@
+#include "ashtrace/io/detail/scanned_rows.hpp"
+
+#include <utility>
+
+#include "ashtrace/base/errors.hpp"
+#include "ashtrace/base/text.hpp"
+#include "ashtrace/io/detail/settle_places.hpp"
+
+namespace ashtrace::detail {
+namespace {
+
+void check_coordinates(const Table& table, const TracePlan& plan, const RowEvidence& evidence,
+                       ReadSummary& summary) {
+  if (2 * evidence.swapped > summary.rows_read || (evidence.has_swapped && !evidence.has_usable)) {
+    throw InputError(formatted(
+        "{}: the latitudes are past 90, so latitude and longitude seem to be swapped; if they are, "
+        "give --lat {} --lon {}",
+        table.name(), summary.columns["lon"], summary.columns["lat"]));
+  }
+  if (evidence.has_swapped) {
+    summary.notes.emplace_back(
+        "Some latitudes are past 90; check that latitude and longitude aren't swapped.");
+  }
+  if (plan.place.frame == Frame::kMetres && evidence.fit_degrees && evidence.have_fractions) {
+    const std::string doubt =
+        formatted("look like degrees, not metres; if they are, give --lon {} --lat {}",
+                  summary.columns["x"], summary.columns["y"]);
+    if (!plan.source.grid && !plan.place.grid.is_exact() && !plan.source.onto) {
+      throw InputError(
+          formatted("{}: the coordinates {}, and if not, a --grid", table.name(), doubt));
+    }
+    summary.notes.push_back(formatted("The coordinates {}.", doubt));
+  }
+}
+
+[[noreturn]] void refuse_unusable(const Table& table, const ReadSummary& summary) {
+  if (summary.rows_read == 0) {
+    throw InputError(formatted("{} has a header but no rows", table.name()));
+  }
+  std::vector<std::string> causes;
+  causes.reserve(summary.left_out.size());
+  for (const auto& [cause, rows] : summary.left_out) {
+    causes.push_back(formatted("{} {}", counted(rows, "row", "rows"), describe_cause(cause)));
+  }
+  std::string message =
+      formatted("{} has no usable row: {}.", table.name(), join_words(causes, "and"));
+  if (summary.left_out.contains("far_from_places")) {
+    message +=
+        " Check that the places are of the same area, with their coordinates in the same order.";
+  }
+  for (const std::string& note : summary.notes) {
+    message += ' ' + note;
+  }
+  throw InputError(message);
+}
+
+}  // namespace
+
+void RowEvidence::add(const RowEvidence& other) {
+  rows_read += other.rows_read;
+  shown_twice += other.shown_twice;
+  for (const auto& [cause, rows] : other.left_out) {
+    left_out[cause] += rows;
+  }
+  swapped += other.swapped;
+  has_swapped |= other.has_swapped;
+  has_usable |= other.has_usable;
+  fit_degrees &= other.fit_degrees;
+  have_fractions |= other.have_fractions;
+  times.add(other.times);
+}
+
+void settle_rows(const Table& table, const TracePlan& plan, const TimeRules& rules,
+                 ScannedRows& scanned) {
+  const RowEvidence& evidence = scanned.evidence;
+  ReadSummary& summary = scanned.rows.summary;
+  summary.files = table.paths();
+  plan.describe_columns(table.header(), summary);
+  summary.rows_read = evidence.rows_read;
+  summary.ambiguous_times = evidence.shown_twice;
+  summary.left_out = evidence.left_out;
+  if (!plan.source.is_domain_declared) {
+    check_coordinates(table, plan, evidence, summary);
+  }
+  scanned.rows.clock = evidence.times.settle(table, rules, plan.use == RowUse::kTracks);
+  if (evidence.shown_twice > 0) {
+    summary.notes.push_back(
+        formatted("{} in an hour that the clocks showed twice, and went to the first.",
+                  counted(evidence.shown_twice, "row is", "rows are")));
+  }
+  settle_places(plan, scanned.places, std::move(scanned.rows_at), summary);
+  summary.rows_used = summary.rows_read;
+  for (const auto& [cause, count] : summary.left_out) {
+    summary.rows_used -= count;
+  }
+  if (summary.rows_used == 0 && !plan.source.is_domain_declared) {
+    refuse_unusable(table, summary);
+  }
+}
+
+}  // namespace ashtrace::detail
