@@ -4,7 +4,6 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <set>
 
-#include "ashtrace/base/checks.hpp"
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/parallel.hpp"
 #include "ashtrace/base/text.hpp"
@@ -217,14 +216,8 @@ void arrange(CountEntries& table, std::optional<SlotLength> length, const std::s
 
 }  // namespace
 
-CountsReading read_counts(const CountsSource& source) {
-  if (source.hidden_below) {
-    check_range("--hidden-below", *source.hidden_below, 1e-9, 1e9);
-  }
+PublishedCounts detail::settle_entries(CountEntries& table, const CountsSource& source) {
   const auto length = source.slot ? std::optional(SlotLength::parse(*source.slot)) : std::nullopt;
-  CountEntries table = detail::read_count_entries(source);
-  drop_totals(table);
-  join_padded_names(table);
   if (std::ranges::all_of(table.entries,
                           [](const CountEntry& e) { return e.cell.kind == Kind::kUnknown; })) {
     throw InputError(formatted("{} holds no count with a time and a place", source.path));
@@ -241,6 +234,14 @@ CountsReading read_counts(const CountsSource& source) {
       *counts.absent_below /= 100;
     }
   }
+  return counts;
+}
+
+CountsReading read_counts(const CountsSource& source) {
+  CountEntries table = detail::read_count_entries(source);
+  drop_totals(table);
+  join_padded_names(table);
+  PublishedCounts counts = detail::settle_entries(table, source);
   return {std::move(counts), std::move(table.notes)};
 }
 

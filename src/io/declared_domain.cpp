@@ -181,26 +181,37 @@ Domain declare_domain(const TraceSource& source, const DomainOptions& options) {
   return domain;
 }
 
-RowsWithin read_within(TraceSource source, const Domain& domain) {
-  const Clock& clock = domain.timeline.clock;
+TraceSource Domain::confine(TraceSource source) const {
   source.is_domain_declared = true;
-  if (domain.grid) {
-    source.grid = domain.grid->name();
-    source.onto = domain.places;
+  if (grid) {
+    source.grid = grid->name();
+    source.onto = places;
   }
-  if (!source.zone && clock.has_offsets()) {
-    source.zone = format_offset(clock.period_at(0).offset);
+  if (!source.zone && timeline.clock.has_offsets()) {
+    source.zone = format_offset(timeline.clock.period_at(0).offset);
   }
-  auto [records, summary] = read_traces(source);
-  if (records.places.names != domain.places.names ||
-      records.places.size() != domain.places.size()) {
+  return source;
+}
+
+void Domain::adopt(Places& read_places, Clock& read_clock) const {
+  if (read_places.names != places.names || read_places.size() != places.size()) {
     throw std::logic_error("the rows were not put at the declared places");
   }
-  if (!clock.has_offsets()) {
-    check_is_wall_time(records.clock, domain.period);
+  if (!timeline.clock.has_offsets()) {
+    check_is_wall_time(read_clock, period);
   }
-  records.places = domain.places;
-  records.clock = clock;
+  read_places = places;
+  read_clock = timeline.clock;
+}
+
+RowsWithin read_within(const TraceSource& source, const Domain& domain) {
+  auto [records, summary] = read_traces(domain.confine(source));
+  if (summary.are_people_trips()) {
+    throw InputError(
+        "these trips have no ID, so nothing bounds what one person adds to the counts; name the "
+        "column of riders with --user, or use protect flows, which can protect each trip");
+  }
+  domain.adopt(records.places, records.clock);
   keep_rows(records, [&](const Record& row) {
     return row.time >= domain.period.from && row.time < domain.period.to;
   });

@@ -26,6 +26,12 @@ struct Domain {
 
   /// What a release over this domain is charged.
   Charge charge(const Budget& budget, PrivacyUnit unit = PrivacyUnit::kPerson) const;
+
+  /// The source with the options that put each row in the domain by that row alone.
+  TraceSource confine(TraceSource source) const;
+  /// Checks the places and the clock of what was so read, and replaces them with the domain's own.
+  /// Throws InputError for times with an offset that no zone was declared for.
+  void adopt(Places& read_places, Clock& read_clock) const;
 };
 
 /// Reads the files that the options name and, to tell degrees from metres, the traces' header.
@@ -40,6 +46,6 @@ struct RowsWithin {
 
 /// The rows in the domain, at its places and on its clock; there may be none. A row's place and
 /// time depend on that row and the arguments alone. Throws InputError for a broken file.
-RowsWithin read_within(TraceSource source, const Domain& domain);
+RowsWithin read_within(const TraceSource& source, const Domain& domain);
 
 }  // namespace ashtrace

@@ -57,12 +57,43 @@ void write_cells(const std::string& path, const Table& table, const CountsOf& co
               });
 }
 
-std::string spell(const PublishedCell& cell) {
+template <typename Table, typename CountsOf>
+void write_pairs(const std::string& path, const Table& table, const CountsOf& counts_of) {
+  const Values names = place_columns(table.places)[0].values;
+  const std::vector<Column> columns{time_column(table.timeline),
+                                    {"origin", names},
+                                    {"destination", names},
+                                    {"count", counts_of(std::span(table.cells.items).first(0))}};
+  write_table(
+      path, columns, Access::kUsual, batches_for(table.cells.items.size()), [&](std::size_t index) {
+        auto [cells, slots] = batch_of(table.cells, index);
+        return Batch{std::move(slots),
+                     collect<Picks>(cells, [](const auto& cell) { return cell.origin; }),
+                     collect<Picks>(cells, [](const auto& cell) { return cell.destination; }),
+                     Values(counts_of(cells))};
+      });
+}
+
+template <typename Cell>
+std::string spell(const Cell& cell) {
   std::string text = cell.kind == PublishedCell::Kind::kHidden ? "<" : "";
   if (cell.kind != PublishedCell::Kind::kUnknown) {
     detail::append_number(cell.value, text);
   }
   return text;
+}
+
+/// A `counts_of` for published cells: numbers if all are shown, else text.
+template <typename Cell>
+auto published_values(const Groups<Cell>& all) {
+  const bool is_numeric = std::ranges::all_of(
+      all.items, [](const Cell& cell) { return cell.kind == PublishedCell::Kind::kShown; });
+  return [is_numeric](std::span<const Cell> cells) -> Values {
+    if (is_numeric) {
+      return collect<Numbers>(cells, &Cell::value);
+    }
+    return collect<Texts>(cells, spell<Cell>);
+  };
 }
 
 }  // namespace
@@ -74,15 +105,16 @@ void write_counts(const std::string& path, const Counts& counts) {
 }
 
 void write_counts(const std::string& path, const PublishedCounts& counts) {
-  const bool is_numeric = std::ranges::all_of(counts.cells.items, [](const PublishedCell& cell) {
-    return cell.kind == PublishedCell::Kind::kShown;
-  });
-  write_cells(path, counts, [&](std::span<const PublishedCell> cells) -> Values {
-    if (is_numeric) {
-      return collect<Numbers>(cells, &PublishedCell::value);
-    }
-    return collect<Texts>(cells, spell);
-  });
+  write_cells(path, counts, published_values(counts.cells));
+}
+
+void write_flows(const std::string& path, const Flows& flows) {
+  write_pairs(path, flows,
+              [](std::span<const Flow> cells) { return collect<Integers>(cells, &Flow::count); });
+}
+
+void write_flows(const std::string& path, const PublishedFlows& flows) {
+  write_pairs(path, flows, published_values(flows.cells));
 }
 
 void write_tracks(const std::string& path, const Tracks& tracks) {

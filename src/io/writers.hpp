@@ -3,7 +3,8 @@
 #include <string>
 
 #include "ashtrace/model/counts.hpp"
-#include "ashtrace/model/published_counts.hpp"
+#include "ashtrace/model/flows.hpp"
+#include "ashtrace/model/published_flows.hpp"
 #include "ashtrace/model/records.hpp"
 #include "ashtrace/model/tracks.hpp"
 
@@ -16,6 +17,10 @@ void write_counts(const std::string& path, const Counts& counts);
 
 /// The same, with "<10" for a hidden cell and a blank for an unknown one.
 void write_counts(const std::string& path, const PublishedCounts& counts);
+
+/// `time,origin,destination,count`, with the places' names.
+void write_flows(const std::string& path, const Flows& flows);
+void write_flows(const std::string& path, const PublishedFlows& flows);
 
 /// `user,time,place,lat,lon` and, if there is one, `confidence` from 0 to 1. Users are track
 /// numbers from 0, and an unseen slot has no row. For the owner only.

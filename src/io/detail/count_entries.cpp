@@ -4,6 +4,7 @@
 #include <deque>
 #include <map>
 
+#include "ashtrace/base/checks.hpp"
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/parallel.hpp"
 #include "ashtrace/base/text.hpp"
@@ -41,8 +42,14 @@ class EntryReader {
   void read(const RowBlock& block, std::size_t worker) {
     const std::size_t width = layout_.values.size();
     std::vector<CodedEntry> entries(block.rows * width);
-    places.encode(block, place_codes_);
-    if (layout_.shape != Shape::kColumnPerTime) {
+    if (layout_.origin) {
+      encode_pairs(block);
+    } else {
+      places.encode(block, place_codes_);
+    }
+    if (layout_.origin && layout_.time.empty()) {
+      moments_.assign(block.rows, {.status = Moment::Status::kFine});
+    } else if (layout_.shape != Shape::kColumnPerTime) {
       times.read(block, layout_.time, moments_);
     }
     std::string scratch;
@@ -67,6 +74,20 @@ class EntryReader {
   std::vector<CodedBlock> blocks;
 
  private:
+  void encode_pairs(const RowBlock& block) {
+    ends_.encode(block, *layout_.origin, codes_);
+    ends_.encode(block, *layout_.place.name, place_codes_);
+    std::string pair;
+    for (std::size_t row = 0; row < block.rows; ++row) {
+      if (codes_[row] == kNoCode || place_codes_[row] == kNoCode) {
+        place_codes_[row] = kNoCode;
+      } else {
+        pair.assign(trim(ends_[codes_[row]])).append(1, kPairMark);
+        place_codes_[row] = places.names.code_of(pair.append(trim(ends_[place_codes_[row]])));
+      }
+    }
+  }
+
   const std::vector<Moment>& column_times(const RowBlock& block, std::size_t row) {
     std::string scratch;
     const std::string_view date =
@@ -88,6 +109,7 @@ class EntryReader {
   }
 
   const CountsLayout& layout_;
+  TextCoder ends_;
   Codes place_codes_;
   Codes codes_;
   std::vector<Moment> moments_;
@@ -191,7 +213,8 @@ void decode(std::deque<EntryReader>& readers, const Table& table, const CountsLa
   if (layout.shape == Shape::kColumnPerPlace) {
     rules.name = 0;
   }
-  MergedPlaces places = merge_places(place_coders, rules, nullptr, table.is_csv());
+  MergedPlaces places =
+      merge_places(place_coders, rules, nullptr, table.is_csv() && !layout.origin);
   const MergedTexts values = merge_texts(value_coders, false);
   const std::vector<PublishedCell> meanings =
       interpret_cells(values.texts, table.header().separator, source.hidden_below, result.notes);
@@ -235,9 +258,16 @@ void decode(std::deque<EntryReader>& readers, const Table& table, const CountsLa
 
 CountEntries read_count_entries(const CountsSource& source) {
   const Table table = open_counts(source);
+  return read_count_entries(source, table, CountsLayout(source, table.header()));
+}
+
+CountEntries read_count_entries(const CountsSource& source, const Table& table,
+                                const CountsLayout& layout) {
+  if (source.hidden_below) {
+    check_range("--hidden-below", *source.hidden_below, 1e-9, 1e9);
+  }
   TimeRules rules(table, source.zone, source.time_format);
   rules.default_day = kPlaceholderDay;
-  const CountsLayout layout(source, table.header());
   std::deque<EntryReader> readers = scan(table, layout, rules);
 
   TimeEvidence evidence;

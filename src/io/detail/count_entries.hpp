@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "ashtrace/io/counts_reader.hpp"
+#include "ashtrace/io/detail/counts_layout.hpp"
 #include "ashtrace/io/detail/time_reader.hpp"
 
 namespace ashtrace::detail {
@@ -26,5 +27,10 @@ struct CountEntries {
 };
 
 CountEntries read_count_entries(const CountsSource& source);
+CountEntries read_count_entries(const CountsSource& source, const Table& table,
+                                const CountsLayout& layout);
+
+/// Locates the places and arranges the entries by slot. Only the notes are left in `table`.
+PublishedCounts settle_entries(CountEntries& table, const CountsSource& source);
 
 }  // namespace ashtrace::detail

@@ -11,14 +11,6 @@ namespace {
 
 using Columns = std::vector<std::size_t>;
 
-Role count_role(const std::optional<std::string>& given) {
-  return {
-      "count",
-      {"count", "counts", "people", "persons", "population", "users", "visitors", "devices", "n",
-       "value", "*count", "*counts", "estimate", "share", "percent", "percentage", "weight"},
-      given};
-}
-
 bool names_a_time(const std::string& name) {
   const bool is_epoch =
       name.size() >= 9 && name.find_first_not_of("0123456789") == std::string::npos;
@@ -52,6 +44,14 @@ Columns all_but(const Header& header, const Columns& taken) {
 }
 
 }  // namespace
+
+Role count_role(const std::optional<std::string>& given) {
+  return {
+      "count",
+      {"count", "counts", "people", "persons", "population", "users", "visitors", "devices", "n",
+       "value", "*count", "*counts", "estimate", "share", "percent", "percentage", "weight"},
+      given};
+}
 
 Table open_counts(const CountsSource& source) {
   std::vector<Role> roles = coordinate_roles({}, {});

@@ -10,12 +10,18 @@
 
 namespace ashtrace::detail {
 
+Role count_role(const std::optional<std::string>& given);
+
 Table open_counts(const CountsSource& source);
+
+/// No name holds it, as the reader refuses zero bytes.
+inline constexpr char kPairMark = '\0';
 
 /// Which way a table of counts runs, as its header shows.
 struct CountsLayout {
   enum class Shape { kLong, kColumnPerPlace, kColumnPerTime };
 
+  CountsLayout() = default;
   /// Throws InputError.
   CountsLayout(const CountsSource& source, const Header& header);
 
@@ -25,6 +31,9 @@ struct CountsLayout {
   /// With a column for each time, this is the date, if there is one.
   std::vector<std::size_t> time;
   PlaceRules place;
+  /// Set for flows. Then `place` names the destination, a cell's place is the two names with
+  /// kPairMark between them, and there need be no time.
+  std::optional<std::size_t> origin;
   std::vector<std::size_t> values;
   /// Beside `values`.
   std::vector<std::string> value_names;
