@@ -61,5 +61,26 @@ ashtrace_layer(commands COLD
 ashtrace_layer(cli COLD ON commands WITH CLI11::CLI11 indicators::indicators)
 target_compile_definitions(ashtrace_cli PRIVATE ASHTRACE_VERSION="${PROJECT_VERSION}")
 
+ashtrace_layer(binding COLD ON cli WITH nlohmann_json::nlohmann_json)
+
+# Every layer in one shared library, for Python and for other programs.
+get_property(layers GLOBAL PROPERTY ASHTRACE_LAYERS)
+list(TRANSFORM layers PREPEND ashtrace_)
+add_library(ashtrace_shared SHARED version.cpp)
+target_link_libraries(ashtrace_shared PRIVATE ashtrace_binding)
+list(JOIN layers "," archives)
+set_target_properties(ashtrace_shared PROPERTIES
+  OUTPUT_NAME ashtrace
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+  LINK_LIBRARY_OVERRIDE "WHOLE_ARCHIVE,${archives}")
+target_compile_definitions(ashtrace_shared PRIVATE ASHTRACE_VERSION="${PROJECT_VERSION}")
+target_link_options(ashtrace_shared PRIVATE LINKER:-Bsymbolic-functions)
+if(ASHTRACE_TESTS AND NOT ASHTRACE_SANITIZERS)
+  # The Python package of the checkout loads the library from beside its own files.
+  add_custom_command(TARGET ashtrace_shared POST_BUILD
+    COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_FILE:ashtrace_shared>
+            ${PROJECT_SOURCE_DIR}/python/ashtrace/libashtrace.so)
+endif()
+
 add_executable(ashtrace main.cpp)
 target_link_libraries(ashtrace PRIVATE ashtrace_cli)

@@ -8,6 +8,7 @@
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/commands/audit_provenance.hpp"
 #include "ashtrace/commands/audit_reading.hpp"
+#include "ashtrace/io/memory_files.hpp"
 #include "ashtrace/io/output_file.hpp"
 #include "ashtrace/report/input_json.hpp"
 #include "ashtrace/report/page.hpp"
@@ -22,7 +23,7 @@ class ReportFolder {
   ReportFolder(const std::filesystem::path& folder, const std::vector<std::string>& inputs)
       : page_(folder / "report.html"), json_(folder / "report.json") {
     std::error_code error;
-    if (std::filesystem::create_directories(folder, error)) {
+    if (!is_in_memory(folder) && std::filesystem::create_directories(folder, error)) {
       made_.path = folder;
     }
     if (error) {

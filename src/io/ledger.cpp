@@ -17,6 +17,7 @@
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/io/detail/time_text.hpp"
+#include "ashtrace/io/memory_files.hpp"
 
 namespace ashtrace {
 namespace {
@@ -250,7 +251,7 @@ Account Ledger::charge(const std::string& source, const Charge& charge,
              {"delta", charge.budget.delta},
              {"from", format_local_time(recorded.from)},
              {"to", format_local_time(recorded.to)},
-             {"output", fs::absolute(output).string()}};
+             {"output", is_in_memory(output) ? output : fs::absolute(output).string()}};
   if (charge.zone) {
     entry["zone"] = *charge.zone;
   }

@@ -16,6 +16,7 @@
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/io/detail/files.hpp"
+#include "ashtrace/io/memory_files.hpp"
 
 namespace ashtrace {
 namespace {
@@ -72,6 +73,9 @@ std::string draft_beside(const fs::path& target) {
 }  // namespace
 
 void check_output(const std::string& path, const std::vector<std::string>& inputs) {
+  if (is_in_memory(path)) {
+    return;
+  }
   std::error_code ignored;
   if (path.empty() || path.ends_with('/') || fs::is_directory(path, ignored)) {
     throw UsageError(formatted("the output must be a file's name, not '{}'", path));
@@ -98,7 +102,9 @@ void check_output(const std::string& path, const std::vector<std::string>& input
 
 OutputFile::OutputFile(std::string path, Access access) : path_(std::move(path)) {
   const mode_t mode = access == Access::kOwnerOnly ? 0600 : 0666;
-  if (is_device_or_pipe(path_)) {
+  if (is_in_memory(path_)) {
+    descriptor_ = MemoryFiles::current()->create_text(path_);
+  } else if (is_device_or_pipe(path_)) {
     descriptor_ = open(path_.c_str(), O_WRONLY | O_CLOEXEC);
   } else {
     // A file with no name can't be left behind, but not every file system has them.
@@ -138,6 +144,9 @@ void OutputFile::write(std::string_view bytes) {
 
 void OutputFile::commit() {
   check_cancelled();
+  if (MemoryFiles* memory = MemoryFiles::current()) {
+    memory->note_written(path_);
+  }
   if (target_.empty()) {
     return;
   }

@@ -6,9 +6,12 @@
 #include <numeric>
 #include <stdexcept>
 
+#include "ashtrace/base/cancel.hpp"
 #include "ashtrace/base/parallel.hpp"
 #include "ashtrace/base/progress.hpp"
+#include "ashtrace/io/detail/arrow_batches.hpp"
 #include "ashtrace/io/detail/table_formats.hpp"
+#include "ashtrace/io/memory_files.hpp"
 
 namespace ashtrace {
 namespace detail {
@@ -48,6 +51,7 @@ void in_order(std::size_t count, const std::function<std::function<void()>(std::
   using Step = std::function<void()>;
   Progress progress("Writing", count);
   std::size_t next = 0;
+  Supervisor* const supervisor = Supervisor::current();
   tbb::parallel_pipeline(
       thread_count() + 1,
       tbb::make_filter<void, std::size_t>(tbb::filter_mode::serial_in_order,
@@ -57,14 +61,37 @@ void in_order(std::size_t count, const std::function<std::function<void()>(std::
                                             }
                                             return next < count ? next++ : next;
                                           }) &
-          tbb::make_filter<std::size_t, Step>(tbb::filter_mode::parallel, make) &
+          tbb::make_filter<std::size_t, Step>(tbb::filter_mode::parallel,
+                                              [&](std::size_t index) {
+                                                const Supervisor::Scope scope(supervisor);
+                                                return make(index);
+                                              }) &
           tbb::make_filter<Step, void>(tbb::filter_mode::serial_in_order, [&](const Step& step) {
+            const Supervisor::Scope scope(supervisor);
             step();
             progress.advance();
           }));
 }
 
 }  // namespace detail
+
+namespace {
+
+/// A run that has MemoryFiles also keeps there a table that goes to disk, up to this size.
+constexpr std::size_t kMostBatchesCopied = 32;
+
+void write_file(const std::string& path, Access access, const detail::TableContent& content) {
+  const auto kind = detail::FileKind::of(path);
+  OutputFile file(path, access);
+  if (kind.is_parquet()) {
+    detail::write_parquet(file, content);
+  } else {
+    detail::write_csv(file, kind, content);
+  }
+  file.commit();
+}
+
+}  // namespace
 
 void write_table(const std::string& path, const std::vector<Column>& columns, Access access) {
   constexpr std::size_t kBatchRows = 100'000;
@@ -81,14 +108,28 @@ void write_table(const std::string& path, const std::vector<Column>& columns, Ac
 
 void write_table(const std::string& path, const std::vector<Column>& columns, Access access,
                  std::size_t batch_count, const std::function<Batch(std::size_t)>& make_batch) {
-  const auto kind = detail::FileKind::of(path);
-  OutputFile file(path, access);
-  if (kind.is_parquet()) {
-    detail::write_parquet(file, {columns, batch_count, make_batch});
-  } else {
-    detail::write_csv(file, kind, {columns, batch_count, make_batch});
+  MemoryFiles* const memory = MemoryFiles::current();
+  if (memory == nullptr || (!memory->holds(path) && batch_count > kMostBatchesCopied)) {
+    write_file(path, access, {columns, batch_count, make_batch});
+    return;
   }
-  file.commit();
+  detail::ArrowBatches batches(columns, batch_count);
+  const std::function make_and_keep = [&](std::size_t index) {
+    Batch batch = make_batch(index);
+    batches.put(index, batch);
+    return batch;
+  };
+  if (memory->holds(path)) {
+    Progress progress("Writing", batch_count);
+    parallel_tasks(batch_count, [&](std::size_t index) {
+      make_and_keep(index);
+      progress.advance();
+    });
+    memory->note_written(path);
+  } else {
+    write_file(path, access, {columns, batch_count, make_and_keep});
+  }
+  memory->keep_table(path, batches.table());
 }
 
 std::vector<Column> place_columns(const Places& places) {

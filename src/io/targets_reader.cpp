@@ -4,6 +4,7 @@
 
 #include "ashtrace/io/column_reader.hpp"
 #include "ashtrace/io/detail/roles.hpp"
+#include "ashtrace/io/memory_files.hpp"
 
 namespace ashtrace {
 namespace {
@@ -27,7 +28,8 @@ std::vector<std::string> read_ids(const std::string& path, const TraceSource& tr
 
 bool is_targets_file(const std::string& target) {
   std::error_code absent;
-  return std::filesystem::exists(target, absent) && !std::filesystem::is_directory(target, absent);
+  return is_in_memory(target) || (std::filesystem::exists(target, absent) &&
+                                  !std::filesystem::is_directory(target, absent));
 }
 
 std::vector<std::string> read_targets(const std::vector<std::string>& targets,

@@ -16,6 +16,7 @@
 
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/text.hpp"
+#include "ashtrace/io/memory_files.hpp"
 
 namespace ashtrace::detail {
 namespace {
@@ -33,6 +34,9 @@ Value or_refuse(arrow::Result<Value> result, const std::string& path) {
 }  // namespace
 
 StoredBytes::StoredBytes(std::string path) : path_(std::move(path)) {
+  if (is_in_memory(path_)) {
+    return;
+  }
   std::error_code not_regular;
   size_ = std::filesystem::file_size(path_, not_regular);
   if (not_regular) {

@@ -11,6 +11,7 @@
 
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/text.hpp"
+#include "ashtrace/io/memory_files.hpp"
 
 namespace ashtrace::detail {
 namespace {
@@ -87,6 +88,10 @@ std::vector<InputFile> list_files(const std::vector<std::string>& paths,
     }
   };
   for (const std::string& path : paths) {
+    if (is_in_memory(path)) {
+      files.push_back({path});
+      continue;
+    }
     if (!S_ISDIR(status_of(path).st_mode)) {
       add({path});
       continue;

@@ -13,7 +13,7 @@
 
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/text.hpp"
-#include "ashtrace/io/detail/table_file.hpp"
+#include "ashtrace/io/detail/typed_cells.hpp"
 #include "ashtrace/model/clock.hpp"
 
 namespace ashtrace::detail {
@@ -26,31 +26,6 @@ std::int64_t ticks_per_second(LogicalType::TimeUnit::unit unit) {
     return 1'000;
   }
   return unit == LogicalType::TimeUnit::MICROS ? 1'000'000 : 1'000'000'000;
-}
-
-std::string in_hex(std::string_view bytes) {
-  std::string hex;
-  for (const unsigned char byte : bytes) {
-    hex += {"0123456789abcdef"[byte >> 4], "0123456789abcdef"[byte & 15]};
-  }
-  return hex;
-}
-
-/// A decimal stored as a big-endian integer.
-std::string spell_decimal(std::string_view bytes, int scale) {
-  const bool is_negative = !bytes.empty() && static_cast<signed char>(bytes[0]) < 0;
-  __uint128_t value = is_negative ? ~__uint128_t{0} : 0;
-  for (const unsigned char byte : bytes) {
-    value = value << 8 | byte;
-  }
-  std::string text;
-  value = is_negative ? -value : value;
-  for (int place = 0; value != 0 || place <= scale; ++place, value /= 10) {
-    text += place == scale && scale > 0 ? "." : "";
-    text += static_cast<char>('0' + value % 10);
-  }
-  text += is_negative ? "-" : "";
-  return {text.rbegin(), text.rend()};
 }
 
 /// One column of a row group. Text stays in the reader's page, so each column is refilled only
@@ -68,10 +43,7 @@ class ColumnCursor {
     return size_ - used_;
   }
 
-  Cells take(std::size_t rows) {
-    const std::size_t first = std::exchange(used_, used_ + rows);
-    return {kind_, &texts_[first], &integers_[first], &reals_[first]};
-  }
+  Cells take(std::size_t rows) { return store_.from(std::exchange(used_, used_ + rows)); }
 
  private:
   /// Reads a batch into `out`, through `convert`, with `null` where there is no value.
@@ -94,29 +66,22 @@ class ColumnCursor {
 
   template <typename Physical, typename Convert>
   void fill_integers(Cells::Kind kind, const Convert& convert) {
-    kind_ = kind;
-    fill<Physical>(integers_, Cells::kNull, convert);
+    store_.kind = kind;
+    fill<Physical>(store_.integers, Cells::kNull, convert);
   }
 
   template <typename Physical>
   void fill_reals(double divisor = 1) {
-    kind_ = Cells::Kind::kReal;
-    fill<Physical>(reals_, std::nan(""), [&](auto value) { return value / divisor; });
+    store_.kind = Cells::Kind::kReal;
+    fill<Physical>(store_.reals, std::nan(""), [&](auto value) { return value / divisor; });
   }
 
   template <typename Physical, typename Spell>
   void fill_spelled(const Spell& spell) {
-    spelled_.clear();
-    spelled_.reserve(kBlockRows);
-    fill<Physical>(texts_, std::string_view(), [&](const auto& value) {
-      return std::string_view(spelled_.emplace_back(spell(value)));
+    store_.clear_spelled();
+    fill<Physical>(store_.texts, std::string_view(), [&](const auto& value) {
+      return std::string_view(store_.spelled.emplace_back(spell(value)));
     });
-  }
-
-  template <typename Physical, std::int64_t kTicks>
-  void fill_times(Cells::Kind kind) {
-    fill_integers<Physical>(
-        kind, [](std::int64_t ticks) { return ticks / kTicks - (ticks % kTicks < 0 ? 1 : 0); });
   }
 
   template <typename Physical>
@@ -126,21 +91,16 @@ class ColumnCursor {
       const auto& stamp = static_cast<const parquet::TimestampLogicalType&>(type_);
       const auto kind =
           stamp.is_adjusted_to_utc() ? Cells::Kind::kInstant : Cells::Kind::kLocalTime;
-      const std::int64_t ticks = ticks_per_second(stamp.time_unit());
-      // Division by a constant is several times as fast.
-      ticks == 1'000       ? fill_times<Physical, 1'000>(kind)
-      : ticks == 1'000'000 ? fill_times<Physical, 1'000'000>(kind)
-                           : fill_times<Physical, 1'000'000'000>(kind);
+      with_whole_seconds(ticks_per_second(stamp.time_unit()), [&](const auto& to_seconds) {
+        fill_integers<Physical>(kind, to_seconds);
+      });
     } else if (type_.is_date()) {
       fill_integers<Physical>(Cells::Kind::kLocalTime,
                               [](std::int64_t days) { return days * kDay; });
     } else if (type_.is_time()) {
       const auto ticks =
           ticks_per_second(static_cast<const parquet::TimeLogicalType&>(type_).time_unit());
-      fill_spelled<Physical>([&](std::int64_t time) {
-        return formatted("{:02}:{:02}:{:02}", time / ticks / kHour, time / ticks / kMinute % 60,
-                         time / ticks % 60);
-      });
+      fill_spelled<Physical>([&](std::int64_t time) { return spell_time_of_day(time / ticks); });
     } else if (type_.is_decimal() && reader_->descr()->type_scale() > 0) {
       fill_reals<Physical>(std::pow(10.0, reader_->descr()->type_scale()));
     } else if (type_.is_int() && !static_cast<const parquet::IntLogicalType&>(type_).is_signed()) {
@@ -161,18 +121,12 @@ class ColumnCursor {
       return std::string_view(reinterpret_cast<const char*>(value.ptr), size_of(value));
     };
     if (type_.is_string() || type_.is_enum() || type_.is_JSON()) {
-      fill<Physical>(texts_, std::string_view(), view);
+      fill<Physical>(store_.texts, std::string_view(), view);
       return;
     }
-    // Bytes of no stated type are either text from an old writer, or a hash.
     fill_spelled<Physical>([&](const auto& value) {
-      const std::string_view bytes = view(value);
-      if (type_.is_decimal()) {
-        return spell_decimal(bytes, reader_->descr()->type_scale());
-      }
-      return std::ranges::all_of(bytes, [](char c) { return c >= ' ' && c <= '~'; })
-                 ? std::string(bytes)
-                 : in_hex(bytes);
+      return type_.is_decimal() ? spell_decimal(view(value), reader_->descr()->type_scale())
+                                : spell_bytes(view(value));
     });
   }
 
@@ -202,27 +156,17 @@ class ColumnCursor {
 
   std::shared_ptr<parquet::ColumnReader> reader_;
   const LogicalType& type_;
-  Cells::Kind kind_ = Cells::Kind::kText;
   std::size_t size_ = 0;
   std::size_t used_ = 0;
-  std::array<std::string_view, kBlockRows> texts_;
-  std::array<std::int64_t, kBlockRows> integers_{};
-  std::array<double, kBlockRows> reals_{};
-  std::vector<std::string> spelled_;
+  CellStore store_;
 };
 
-std::string zone_of(const parquet::FileMetaData& metadata) {
+std::string stored_zone(const parquet::FileMetaData& metadata) {
   std::shared_ptr<arrow::Schema> schema;
   if (parquet::arrow::FromParquetSchema(metadata.schema(), parquet::ArrowReaderProperties(),
                                         metadata.key_value_metadata(), &schema)
           .ok()) {
-    for (const auto& field : schema->fields()) {
-      if (field->type()->id() == arrow::Type::TIMESTAMP) {
-        const std::string& zone =
-            static_cast<const arrow::TimestampType&>(*field->type()).timezone();
-        return zone == "UTC" || zone == "Etc/UTC" || zone == "+00:00" ? "" : zone;
-      }
-    }
+    return zone_of(*schema);
   }
   return "";
 }
@@ -241,7 +185,7 @@ class ParquetFile : public TableFile {
     properties.set_page_checksum_verification(true);
     reader_ = parquet::ParquetFileReader::Open(std::move(file), properties);
     const parquet::FileMetaData& metadata = *reader_->metadata();
-    header = {.path = path, .zone = zone_of(metadata)};
+    header = {.path = path, .zone = stored_zone(metadata)};
     for (int column = 0; column < metadata.num_columns(); ++column) {
       header.names.push_back(metadata.schema()->Column(column)->path()->ToDotString());
     }
@@ -274,8 +218,7 @@ class ParquetFile : public TableFile {
     cursors.reserve(columns.size());
     for (const int column : columns) {
       if (reader_->metadata()->schema()->Column(column)->max_repetition_level() > 0) {
-        throw InputError(formatted("{}: column '{}' holds lists; give each value a row of its own",
-                                   header.path, header.names[column]));
+        refuse_lists(header, column);
       }
       cursors.emplace_back(reader->Column(column));
     }

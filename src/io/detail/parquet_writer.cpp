@@ -14,6 +14,7 @@
 
 #include "ashtrace/base/parallel.hpp"
 #include "ashtrace/base/progress.hpp"
+#include "ashtrace/io/detail/arrow_batches.hpp"
 #include "ashtrace/io/detail/table_formats.hpp"
 
 namespace ashtrace::detail {
@@ -38,34 +39,6 @@ class Sink : public arrow::io::OutputStream {
   OutputFile& file_;
   std::int64_t position_ = 0;
 };
-
-/// A timestamp has one zone, so times whose offsets follow no known zone are written as text.
-bool are_timestamps(const Times& times) {
-  return std::ranges::all_of(times.values, [&](const Slot& time) {
-    return time.offset == times.clock.period_at(time.start).offset;
-  });
-}
-
-std::string zone_of(const Clock& clock) {
-  std::string name = clock.name();
-  if (!clock.has_offsets()) {
-    return "";
-  }
-  if (name == "UTC") {
-    return name;
-  }
-  return name.starts_with("UTC") ? name.substr(3) : name;
-}
-
-std::shared_ptr<arrow::DataType> type_of(const Values& values) {
-  if (const auto* times = std::get_if<Times>(&values); times != nullptr && are_timestamps(*times)) {
-    return arrow::timestamp(arrow::TimeUnit::MILLI, zone_of(times->clock));
-  }
-  if (std::holds_alternative<Integers>(values)) {
-    return arrow::int64();
-  }
-  return std::holds_alternative<Numbers>(values) ? arrow::float64() : arrow::utf8();
-}
 
 /// `value_at(index)` gives a value and whether it is there.
 template <typename Physical, typename ValueAt>
@@ -103,11 +76,7 @@ void put_column(parquet::ColumnWriter& writer, const Values& values, const Picks
       return std::pair(times.values[i].start * 1000, true);
     });
   } else {
-    Texts labels(times.values.size());
-    for (std::size_t i = 0; i < labels.size(); ++i) {
-      append_time(times, i, labels[i]);
-    }
-    put_texts(labels);
+    put_texts(labels_of(times));
   }
 }
 
@@ -115,20 +84,16 @@ void put_column(parquet::ColumnWriter& writer, const Values& values, const Picks
 
 void write_parquet(OutputFile& file, const TableContent& content) {
   const std::vector<Column>& columns = content.columns;
-  arrow::FieldVector fields;
-  for (const Column& column : columns) {
-    fields.push_back(arrow::field(column.name, type_of(column.values)));
-  }
-  const arrow::Schema schema(fields);
+  const auto schema = schema_of(columns);
   const auto properties = parquet::WriterProperties::Builder()
                               .compression(arrow::Compression::SNAPPY)
                               ->disable_statistics()
                               ->disable_write_page_index()
                               ->build();
   std::shared_ptr<parquet::SchemaDescriptor> descriptor;
-  PARQUET_THROW_NOT_OK(parquet::arrow::ToParquetSchema(&schema, *properties, &descriptor));
+  PARQUET_THROW_NOT_OK(parquet::arrow::ToParquetSchema(schema.get(), *properties, &descriptor));
   // Parquet itself has no place for a zone's name.
-  PARQUET_ASSIGN_OR_THROW(const auto stored, arrow::ipc::SerializeSchema(schema));
+  PARQUET_ASSIGN_OR_THROW(const auto stored, arrow::ipc::SerializeSchema(*schema));
   const auto writer = parquet::ParquetFileWriter::Open(
       std::make_shared<Sink>(file),
       std::static_pointer_cast<parquet::schema::GroupNode>(descriptor->schema_root()), properties,

@@ -9,6 +9,8 @@
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/parallel.hpp"
 #include "ashtrace/base/text.hpp"
+#include "ashtrace/io/detail/typed_cells.hpp"
+#include "ashtrace/io/memory_files.hpp"
 
 namespace ashtrace::detail {
 namespace {
@@ -154,6 +156,9 @@ Table::Table(std::vector<InputFile> files, CsvOptions options)
 
 std::unique_ptr<TableFile> Table::open(std::size_t file) const {
   const std::string& path = files_[file].path;
+  if (is_in_memory(path)) {
+    return open_in_memory(path, options_.columns);
+  }
   auto bytes = stored_[file].open();
   auto opened = signature_of(*bytes) == "PAR1"
                     ? open_parquet(path, std::move(bytes))
@@ -182,7 +187,7 @@ std::string Table::name() const {
 void Table::scan(const Choose& choose, const Visit& visit) const {
   std::uint64_t bytes = 0;
   for (const StoredBytes& stored : stored_) {
-    bytes += stored.size();
+    bytes += is_in_memory(stored.path()) ? rows_in_memory(stored.path()) : stored.size();
   }
   Scan(*this, choose, visit, bytes).run();
 }

@@ -1,0 +1,3 @@
+#include "ashtrace/binding/ashtrace.hpp"
+
+const char* ashtrace_version() { return ASHTRACE_VERSION; }
