@@ -24,6 +24,8 @@ from ashtrace.result import Result
 _OUTPUT = "<output>"
 _REPORT = "<report>.html"
 _IN_MEMORY = re.compile(r"<(?:output|report)>(?:[./]\w+)*")
+# A line that suggests running the program on an output that it could not read.
+_HINT = re.compile(r"^[^.\n]*\bashtrace [a-z ]+ <output>.*\n", re.MULTILINE)
 
 
 def call(command: Command, options: Mapping[str, Any]) -> Result:
@@ -99,7 +101,7 @@ def _to_result(run: Run, command: Command, output: str | None, status: Status) -
     return Result(
         command.name,
         fields,
-        _IN_MEMORY.sub("memory", run.summary()),
+        _IN_MEMORY.sub("memory", _HINT.sub("", run.summary())),
         table=None if stream is None else _tables.to_arrow(stream),
         path=output if output != _OUTPUT and _writes_table(command) else None,
         files=files,

@@ -7,7 +7,6 @@ import enum
 import itertools
 import os
 import threading
-import weakref
 from collections.abc import Callable, Sequence
 from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_size_t, c_void_p, py_object
 from pathlib import Path
@@ -92,8 +91,10 @@ class Run:
         self._handle = _open(command.encode())
         if not self._handle:
             raise LookupError(f"there is no command {command!r}")
+
+    def __del__(self, close: Any = _close) -> None:
         # A cancelled run's thread keeps it alive for as long as it needs to.
-        weakref.finalize(self, _close, self._handle).atexit = False
+        close(self._handle)
 
     def set(self, name: str, values: Sequence[str]) -> None:
         if any("\0" in value for value in values):

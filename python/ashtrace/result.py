@@ -10,7 +10,7 @@ from ashtrace import _display
 from ashtrace.errors import Error
 
 # For commands that write no table, the key of the rows that matter most.
-_MAIN_ROWS = {"audit": "unicity", "unicity": "unicity"}
+_MAIN_ROWS = {"audit": "unicity", "ledger": "sources", "unicity": "unicity", "wifi flows": "routes"}
 
 
 class Result(Mapping[str, Any]):
@@ -96,7 +96,8 @@ class Result(Mapping[str, Any]):
                 f"the table in {self._path} is too large to keep a copy of; read that file, or "
                 "leave out `output`"
             )
-        key = key or _MAIN_ROWS.get(self.command)
+        if key is None and self._fields.get(_MAIN_ROWS.get(self.command, "")):
+            key = _MAIN_ROWS[self.command]
         part: Any = self._fields
         for step in key.split(".") if key else []:
             part = part[step]
