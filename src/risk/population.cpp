@@ -65,14 +65,18 @@ detail::Extrapolation fit(std::span<const Draw> draws, const GroupedCrowds& crow
 }
 
 /// A draw is unique among `size` random people if none of its matches is picked, so one count of
-/// the crowds gives the mean over all such parts. `by_others` counts draws by their other matches.
-Interval share_among(std::uint64_t size, std::span<const double> by_others, double draws) {
-  const double people = by_others.size();
+/// the crowds gives the mean over all such parts.
+Interval share_among(std::uint64_t size, const CrowdSizes& crowds, double people) {
+  double draws = 0;
   double alone = 0;
   double chance = 1;
-  for (std::size_t others = 0; others + size <= by_others.size() && chance > 1e-12; ++others) {
-    alone += by_others[others] * chance;
-    chance *= (people - size - others) / std::max(1.0, people - 1 - others);
+  std::uint32_t others = 0;
+  for (const auto& [crowd, sets] : crowds) {
+    for (; others + 1 < crowd && chance > 1e-12; ++others) {
+      chance *= (people - size - others) / std::max(1.0, people - 1 - others);
+    }
+    draws += sets;
+    alone += chance > 1e-12 ? sets * chance : 0;
   }
   return wilson_interval(alone, draws);
 }
@@ -87,27 +91,55 @@ std::set<std::uint64_t> list_sizes(std::uint64_t people, std::uint64_t populatio
   return sizes;
 }
 
-std::vector<UnicityAtSize> draw_curve(std::span<const Draw> draws, const GroupedCrowds& crowds,
-                                      std::uint64_t population) {
-  const std::uint64_t people = crowds.group_of.size();
-  std::vector<double> by_others(people);
-  for (const Draw& draw : draws) {
-    ++by_others[crowds.all.sizes[draw.last] - 1];
-  }
-  const Interval observed = share_among(people, by_others, draws.size());
-  const auto beyond = population > people ? std::optional(fit(draws, crowds)) : std::nullopt;
+/// `beyond` is needed if the population is more than the people.
+std::vector<UnicityAtSize> draw_curve(const CrowdSizes& crowds, std::uint64_t people,
+                                      std::uint64_t population,
+                                      const detail::Extrapolation* beyond = nullptr) {
+  const Interval observed = share_among(people, crowds, people);
   std::vector<UnicityAtSize> curve;
   for (const std::uint64_t size : list_sizes(people, population)) {
-    curve.push_back(
-        {size,
-         size > people ? beyond->at(size, observed) : share_among(size, by_others, draws.size()),
-         size > people});
+    curve.push_back({size,
+                     size > people ? beyond->at(size, observed) : share_among(size, crowds, people),
+                     size > people});
   }
   // Unicity only falls, so an upper bound is raised to that of any larger size.
   for (std::size_t i = curve.size() - 1; i > 0 && curve[i - 1].is_extrapolated; --i) {
     curve[i - 1].share.high = std::max(curve[i - 1].share.high, curve[i].share.high);
   }
   return curve;
+}
+
+std::vector<Quota> quotas_for(const Census& census, const UnicityOptions& options) {
+  std::vector<Quota> quotas;
+  for (const int points : detail::sorted_points(options)) {
+    quotas.push_back(quota_by_person(census, points, options.samples));
+  }
+  return quotas;
+}
+
+std::vector<PopulationCurve> extrapolate(const detail::PointView& view,
+                                         const detail::Lottery& lottery, UnicityOptions options,
+                                         std::uint64_t population) {
+  // Extrapolation magnifies noise, so it takes more draws.
+  constexpr std::size_t kGroups = 40;
+  constexpr std::uint64_t kPointsToDraw = 400'000;
+  options.samples =
+      std::max(options.samples, kPointsToDraw / std::max(4, std::ranges::max(options.points)));
+  const detail::ViewPanel panel(view, lottery, options);
+  const std::vector<Quota> quotas = quotas_for(panel.census(), options);
+  const detail::Sample sample = panel.draw(quotas);
+  const GroupedCrowds crowds =
+      count_by_group(view, lottery, sample.lists, std::min(kGroups, view.people()));
+  std::vector<PopulationCurve> curves;
+  for (std::size_t i = 0; i < quotas.size(); ++i) {
+    curves.push_back({.points = static_cast<int>(quotas[i].points)});
+    if (const std::vector<Draw>& draws = sample.draws[i]; !draws.empty()) {
+      const detail::Extrapolation beyond = fit(draws, crowds);
+      curves.back().sizes = draw_curve(detail::tally_crowds(draws, crowds.all.sizes), view.people(),
+                                       population, &beyond);
+    }
+  }
+  return curves;
 }
 
 }  // namespace
@@ -124,26 +156,27 @@ std::vector<PopulationCurve> unicity_by_population(const Records& records,
                                                    const UnicityOptions& options,
                                                    std::optional<std::uint64_t> population) {
   check_population(options, population);
-  const std::vector<int> points = detail::sorted_points(options);
-  const std::size_t people = records.people.size();
-  // Extrapolation magnifies noise, so it takes more draws.
-  constexpr std::size_t kGroups = 40;
-  constexpr std::uint64_t kPointsToDraw = 400'000;
-  const bool extrapolates = population > people;
-  const std::uint64_t samples =
-      std::max(options.samples, extrapolates ? kPointsToDraw / std::max(4, points.back()) : 0);
-
   const detail::KnownPoints known(records, options.knowledge);
   const detail::Lottery lottery(records, options.seed);
-  const detail::Sample sample = detail::draw_by_person(
-      known.view, lottery, detail::count_points(known.view, options), points, samples);
-  const GroupedCrowds crowds = count_by_group(known.view, lottery, sample.lists,
-                                              extrapolates ? std::min(kGroups, people) : 1);
+  if (population > records.people.size()) {
+    return extrapolate(known.view, lottery, options, *population);
+  }
+  return unicity_by_population(detail::ViewPanel(known.view, lottery, options), options,
+                               population);
+}
+
+std::vector<PopulationCurve> unicity_by_population(const Panel& panel,
+                                                   const UnicityOptions& options,
+                                                   std::optional<std::uint64_t> population) {
+  const std::uint64_t people = panel.census().people_from(0);
+  const std::vector<Quota> quotas = quotas_for(panel.census(), options);
+  const std::vector<CrowdSizes> crowds = panel.poll(quotas, detail::kWholeCrowd);
   std::vector<PopulationCurve> curves;
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    curves.push_back({.points = points[i]});
-    if (!sample.draws[i].empty()) {
-      curves.back().sizes = draw_curve(sample.draws[i], crowds, population.value_or(people));
+  for (std::size_t i = 0; i < quotas.size(); ++i) {
+    curves.push_back({.points = static_cast<int>(quotas[i].points)});
+    if (!crowds[i].empty()) {
+      curves.back().sizes =
+          draw_curve(crowds[i], people, std::min(people, population.value_or(people)));
     }
   }
   return curves;

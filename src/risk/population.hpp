@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "ashtrace/risk/unicity.hpp"
+#include "ashtrace/risk/panel.hpp"
 
 namespace ashtrace {
 
@@ -30,5 +30,10 @@ void check_population(const UnicityOptions& options, std::optional<std::uint64_t
 std::vector<PopulationCurve> unicity_by_population(const Records& records,
                                                    const UnicityOptions& options,
                                                    std::optional<std::uint64_t> population = {});
+
+/// The same for a panel that was made with these options. The curve stops at its people.
+std::vector<PopulationCurve> unicity_by_population(const Panel& panel,
+                                                   const UnicityOptions& options,
+                                                   std::optional<std::uint64_t> population);
 
 }  // namespace ashtrace

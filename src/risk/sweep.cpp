@@ -62,6 +62,21 @@ ScalingLaw fit_law(int points, const std::vector<Observation>& seen) {
   return {points, alpha_for(beta), beta, 1 - error / variation};
 }
 
+void fit_laws(const UnicityOptions& options, Sweep& sweep) {
+  const std::vector<int> points = detail::sorted_points(options);
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (const auto seen = observe(sweep, i); seen.size() >= 3) {
+      sweep.laws.push_back(fit_law(points[i], seen));
+    }
+  }
+}
+
+std::vector<Unicity> sample_cell(const Panel& panel, const UnicityOptions& options) {
+  std::vector<Unicity> results = count_people(panel.census(), options);
+  sample_unicity(panel, options, ShortTraces::kOnlyCounted, results);
+  return results;
+}
+
 /// All rows take part in a sweep, so whatever is in no zone is one more place.
 PlaceMap cells_of(const Grid& grid, const Places& places) {
   PlaceMap map = lay_grid(grid, places);
@@ -111,7 +126,6 @@ void check_sweep(const UnicityOptions& options) {
 
 Sweep sweep_unicity(const Records& records, const SweepAxes& axes, const UnicityOptions& options) {
   check_sweep(options);
-  const std::vector<int> points = detail::sorted_points(options);
   const detail::RowDetails details(records, options.knowledge.amount_resolution);
   const detail::Lottery lottery(records, options.seed);
   std::vector<PlaceMap> maps(axes.grids.size());
@@ -130,21 +144,30 @@ Sweep sweep_unicity(const Records& records, const SweepAxes& axes, const Unicity
       const detail::PointView view({thinned->records.rows, thinned->details, details.keys}, &slots,
                                    axes.grids[g] ? maps[g].places : records.places,
                                    maps[g].place_of, {});
-      const std::vector<std::uint32_t> sizes = detail::count_points(view, options);
-      SweepCell& cell = sweep.cells[g * axes.slots.size() + s];
-      cell = {axes.grids[g], axes.slots[s], detail::count_people(sizes, points)};
-      detail::sample_unicity(view, lottery, sizes, options, cell.unicity);
+      sweep.cells[g * axes.slots.size() + s] = {
+          axes.grids[g], axes.slots[s],
+          sample_cell(detail::ViewPanel(view, lottery, options), options)};
       progress.advance();
     });
     if (s + 1 < axes.slots.size() && !fit_within(slots.timeline(), axes.slots[s + 1])) {
       thinned.reset();
     }
   }
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    if (const auto seen = observe(sweep, i); seen.size() >= 3) {
-      sweep.laws.push_back(fit_law(points[i], seen));
+  fit_laws(options, sweep);
+  return sweep;
+}
+
+Sweep sweep_unicity(const Places& places, const SweepAxes& axes, const UnicityOptions& options,
+                    const PanelAt& panel_at) {
+  check_sweep(options);
+  Sweep sweep{.axes = axes};
+  for (const std::optional<Grid>& grid : axes.grids) {
+    const auto cells = grid ? std::optional(cells_of(*grid, places)) : std::nullopt;
+    for (const SlotLength slot : axes.slots) {
+      sweep.cells.push_back({grid, slot, sample_cell(*panel_at(cells, slot), options)});
     }
   }
+  fit_laws(options, sweep);
   return sweep;
 }
 

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "ashtrace/geo/grid.hpp"
-#include "ashtrace/risk/unicity.hpp"
+#include "ashtrace/risk/panel.hpp"
 
 namespace ashtrace {
 
@@ -55,5 +57,13 @@ void check_sweep(const UnicityOptions& options);
 /// Unicity at each resolution. The grids are laid over the records' places, so read those at their
 /// own resolution. The slot length and the method in `options` are not used.
 Sweep sweep_unicity(const Records& records, const SweepAxes& axes, const UnicityOptions& options);
+
+/// Gives the people at one resolution. With no `cells`, their places stay as they are.
+using PanelAt =
+    std::function<std::unique_ptr<Panel>(const std::optional<PlaceMap>& cells, SlotLength slot)>;
+
+/// The same for people at `places` who are not on this machine.
+Sweep sweep_unicity(const Places& places, const SweepAxes& axes, const UnicityOptions& options,
+                    const PanelAt& panel_at);
 
 }  // namespace ashtrace

@@ -6,7 +6,6 @@
 #include "ashtrace/base/checks.hpp"
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/text.hpp"
-#include "ashtrace/risk/detail/crowds.hpp"
 #include "ashtrace/risk/detail/enumeration.hpp"
 #include "ashtrace/risk/detail/sampling.hpp"
 
@@ -20,10 +19,8 @@ constexpr std::size_t kCheapRows = 250'000;
 
 void enumerate(const detail::PointView& view, const UnicityOptions& options,
                std::span<Unicity> results) {
-  if (options.method == UnicityMethod::kAuto && view.rows() <= kCheapRows) {
+  if (options.method == UnicityMethod::kAuto) {
     detail::enumerate_unicity(view, options.subsets, kCheapSteps, results);
-  }
-  if (options.method != UnicityMethod::kExact) {
     return;
   }
   detail::enumerate_unicity(view, options.subsets, kMostSteps, results);
@@ -33,51 +30,6 @@ void enumerate(const detail::PointView& view, const UnicityOptions& options,
           "there are too many sets of {} to enumerate; leave out --method exact, and raise "
           "--samples for a narrower interval",
           counted(result.points, "point", "points")));
-    }
-  }
-}
-
-/// Those with fewer than `points` points. Each is matched against every block of people, so where
-/// both are many, a sample of each size of trace stands for them.
-std::vector<PersonId> pick_short_traces(const detail::Lottery& lottery,
-                                        std::span<const std::uint32_t> sizes, std::uint32_t points,
-                                        const UnicityOptions& options) {
-  constexpr std::uint64_t kMostPairs = 50'000'000;
-  const std::uint64_t blocks = sizes.size() / detail::CrowdCounter::kBlockPeople + 1;
-  std::vector<std::uint64_t> room(points, options.method == UnicityMethod::kExact
-                                              ? sizes.size()
-                                              : std::max(options.samples, kMostPairs / blocks));
-  std::vector<PersonId> people;
-  for (const PersonId person : lottery.order) {
-    if (sizes[person] < points && room[sizes[person]] > 0) {
-      --room[sizes[person]];
-      people.push_back(person);
-    }
-  }
-  return people;
-}
-
-void count_short_traces(std::span<const PersonId> drawn, std::span<const std::uint32_t> crowds,
-                        std::span<const std::uint32_t> sizes, std::span<Unicity> results) {
-  struct Size {
-    double people = 0;
-    double drawn = 0;
-    double alone = 0;
-  };
-  std::vector<Size> by_size(results.back().points + 1);
-  for (const std::uint32_t size : sizes) {
-    ++by_size[std::min<std::size_t>(size, by_size.size() - 1)].people;
-  }
-  for (std::size_t i = 0; i < drawn.size(); ++i) {
-    ++by_size[sizes[drawn[i]]].drawn;
-    by_size[sizes[drawn[i]]].alone += crowds[i] == 1 ? 1 : 0;
-  }
-  for (Unicity& result : results) {
-    for (const Size& size : std::span(by_size).first(result.points)) {
-      if (size.people > 0) {
-        result.fewer_singled_out += std::llround(size.alone / size.drawn * size.people);
-        result.is_fewer_exact = result.is_fewer_exact && size.drawn == size.people;
-      }
     }
   }
 }
@@ -137,18 +89,20 @@ void UnicityOptions::check() const {
   }
 }
 
+bool UnicityOptions::enumerates(std::uint64_t rows) const {
+  return method == UnicityMethod::kExact || (method == UnicityMethod::kAuto && rows <= kCheapRows);
+}
+
 std::vector<Unicity> measure_unicity(const Records& records, const UnicityOptions& options) {
   options.check();
   const detail::KnownPoints known(records, options.knowledge);
-  const std::vector<std::uint32_t> sizes = detail::count_points(known.view, options);
-  std::vector<Unicity> results = detail::count_people(sizes, detail::sorted_points(options));
-  enumerate(known.view, options, results);
-
   const detail::Lottery lottery(records, options.seed);
-  const auto short_traces = pick_short_traces(lottery, sizes, results.back().points, options);
-  const auto crowds =
-      detail::sample_unicity(known.view, lottery, sizes, options, results, short_traces);
-  count_short_traces(short_traces, crowds, sizes, results);
+  const detail::ViewPanel panel(known.view, lottery, options);
+  std::vector<Unicity> results = count_people(panel.census(), options);
+  if (options.enumerates(known.view.rows())) {
+    enumerate(known.view, options, results);
+  }
+  sample_unicity(panel, options, ShortTraces::kMatched, results);
   return results;
 }
 

@@ -63,6 +63,9 @@ struct UnicityOptions {
 
   /// Throws UsageError. Every analysis calls it; call it sooner to fail before a long read.
   void check() const;
+
+  /// Whether enumeration is tried on this many rows.
+  bool enumerates(std::uint64_t rows) const;
 };
 
 struct Unicity {

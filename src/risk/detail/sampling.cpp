@@ -3,9 +3,8 @@
 #include <hwy/contrib/sort/vqsort.h>
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
-#include <ranges>
+#include <numeric>
 
 #include "ashtrace/base/parallel.hpp"
 #include "ashtrace/risk/detail/crowds.hpp"
@@ -81,44 +80,24 @@ void draw_lists(const PointView& view, const Lottery& lottery, Plan& plan) {
   });
 }
 
-/// Which draws one number of points takes.
-struct Quota {
-  std::uint32_t points;
-  std::uint64_t people_left;
-  std::uint64_t draws_each;
-
-  /// How many draws the next person in the lottery gives.
-  std::uint64_t take(std::uint32_t size) {
-    if (size < points || people_left == 0) {
-      return 0;
-    }
-    --people_left;
-    return draws_each;
-  }
-};
-
-std::vector<Quota> make_quotas(std::span<const std::uint32_t> sizes, std::span<const int> points,
-                               std::uint64_t samples) {
-  std::vector<Quota> quotas;
-  for (const Unicity& counted : count_people(sizes, points)) {
-    const std::uint64_t people = std::min(counted.people, samples);
-    quotas.push_back({static_cast<std::uint32_t>(counted.points), people,
-                      people == 0 ? 0 : (samples + people - 1) / people});
-  }
-  return quotas;
-}
-
 /// One list serves every number of points, through its prefixes.
-Plan plan_by_person(const Lottery& lottery, std::span<const std::uint32_t> sizes,
-                    std::vector<Quota> quotas) {
+Plan plan_lists(const Lottery& lottery, std::span<const std::uint32_t> sizes,
+                std::vector<Quota> quotas) {
+  std::ranges::sort(quotas, std::greater(), &Quota::points);
+  std::uint64_t last_ticket = 0;
+  for (const Quota& quota : quotas) {
+    last_ticket = std::max(last_ticket, quota.last_ticket);
+  }
   Plan plan;
   for (const PersonId person : lottery.order) {
-    if (std::ranges::none_of(quotas, &Quota::people_left)) {
+    const std::uint64_t ticket = lottery.tickets[person];
+    if (ticket > last_ticket) {
       break;
     }
     std::uint64_t planned = 0;
-    for (Quota& quota : std::views::reverse(quotas)) {
-      for (const std::uint64_t draws = quota.take(sizes[person]); planned < draws; ++planned) {
+    for (const Quota& quota : quotas) {
+      for (const std::uint64_t draws = quota.draws_of(ticket, sizes[person]); planned < draws;
+           ++planned) {
         plan.add_list(quota.points);
       }
     }
@@ -127,60 +106,30 @@ Plan plan_by_person(const Lottery& lottery, std::span<const std::uint32_t> sizes
   return plan;
 }
 
-/// For each person, their share of all the sets of `points` points, repeats between people
-/// included.
-std::vector<double> shares_of_subsets(std::span<const std::uint32_t> sizes, int points) {
-  const double largest = std::ranges::max(sizes);
-  std::vector<double> shares;
-  shares.reserve(sizes.size());
-  double total = 0;
-  for (const double size : sizes) {
-    double share = 1;
-    for (int taken = 0; taken < points; ++taken) {
-      share *= std::max(0.0, size - taken) / (largest - taken);
+Census take_census(const Lottery& lottery, std::span<const std::uint32_t> sizes,
+                   const UnicityOptions& options) {
+  const std::uint32_t most = std::ranges::max(options.points);
+  Census census{.tickets = std::vector<std::vector<std::uint64_t>>(most + 1)};
+  for (const std::uint32_t size : sizes) {
+    if (size >= census.people.size()) {
+      census.people.resize(size + 1);
     }
-    shares.push_back(share);
-    total += share;
+    ++census.people[size];
   }
-  for (double& share : shares) {
-    share /= total;
+  std::vector<std::uint64_t> wanted(most + 1);
+  for (std::size_t size = 0; size <= most; ++size) {
+    const std::uint64_t larger = size < most ? census.people_from(size + 1) : 0;
+    wanted[size] = std::min(census.people_from(size) - larger, census.room(size, options));
   }
-  return shares;
-}
-
-/// A set that c people have is drawn c times as often as it should be, so it weighs 1 / c. Keeping
-/// each draw with that chance would be uniform, and noisier: so the sum of weights can stand for
-/// the number of trials.
-void estimate_uniformly(const PointView& view, const Lottery& lottery,
-                        std::span<const std::uint32_t> sizes, std::uint64_t samples,
-                        Unicity& unicity) {
-  const double most_draws = std::max(4e6 / unicity.points, 2.0 * samples);
-  const std::vector<double> shares = shares_of_subsets(sizes, unicity.points);
-  for (double draws = 1.05 * samples;;) {
-    Plan plan;
-    for (PersonId person = 0; person < shares.size(); ++person) {
-      const double dither = SeededRandom(lottery.tickets[person]).uniform();
-      for (std::uint64_t left = draws * shares[person] + dither; left > 0; --left) {
-        plan.add_list(unicity.points);
-      }
-      plan.close_person(person);
+  std::uint64_t left = std::reduce(wanted.begin(), wanted.end());
+  for (auto person = lottery.order.begin(); left > 0; ++person) {
+    const std::uint32_t size = std::min(sizes[*person], most);
+    if (census.tickets[size].size() < wanted[size]) {
+      census.tickets[size].push_back(lottery.tickets[*person]);
+      --left;
     }
-    draw_lists(view, lottery, plan);
-    const Crowds crowds = count_crowds(view, plan.lists);
-    double alone = 0;
-    double weight = 0;
-    for (std::size_t list = 0; list < plan.lists.size(); ++list) {
-      const std::uint32_t crowd = crowds.sizes[plan.lists.starts[list + 1] - 1];
-      alone += crowd == 1 ? 1 : 0;
-      weight += 1.0 / crowd;
-    }
-    if (weight >= samples || draws >= most_draws) {
-      unicity.share = wilson_interval(alone, weight);
-      unicity.samples = plan.lists.size();
-      return;
-    }
-    draws = std::min(most_draws, 1.1 * draws * samples / std::max(weight, 1.0));
   }
+  return census;
 }
 
 }  // namespace
@@ -195,33 +144,35 @@ Lottery::Lottery(const Records& records, std::uint64_t seed) : tickets(records.p
   });
   hwy::VQSort(ranked.data(), ranked.size(), hwy::SortAscending());
   order.assign(ranked.begin(), ranked.end());
+  // The few whose tickets differ only in the half that made room for the person.
+  for (std::size_t rank = 1; rank < order.size(); ++rank) {
+    for (std::size_t at = rank; at > 0 && ranked[at] >> 32 == ranked[at - 1] >> 32 &&
+                                tickets[order[at]] < tickets[order[at - 1]];
+         --at) {
+      std::swap(order[at], order[at - 1]);
+    }
+  }
 }
 
-Sample draw_by_person(const PointView& view, const Lottery& lottery,
-                      std::span<const std::uint32_t> sizes, std::span<const int> points,
-                      std::uint64_t samples, std::span<const PersonId> whole_traces) {
-  std::vector<Quota> quotas = make_quotas(sizes, points, samples);
-  Plan plan = plan_by_person(lottery, sizes, quotas);
-  const std::size_t drawn_people = plan.people.size();
-  for (const PersonId person : whole_traces) {
-    plan.add_list(sizes[person]);
-    plan.close_person(person);
-  }
-  draw_lists(view, lottery, plan);
+ViewPanel::ViewPanel(const PointView& view, const Lottery& lottery, const UnicityOptions& options)
+    : view_(view),
+      lottery_(lottery),
+      sizes_(options.subsets == Subsets::kUniform
+                 ? view.count_points()
+                 : view.count_points(std::ranges::max(options.points))),
+      census_(take_census(lottery, sizes_, options)) {}
 
+Sample ViewPanel::draw(const std::vector<Quota>& quotas) const {
+  Plan plan = plan_lists(lottery_, sizes_, quotas);
+  draw_lists(view_, lottery_, plan);
   Sample sample{.draws = std::vector<std::vector<Draw>>(quotas.size())};
   for (std::size_t i = 0; i < plan.people.size(); ++i) {
     const PersonId person = plan.people[i];
-    const auto draw = [&](std::size_t number, std::size_t length) {
-      return Draw{person, plan.lists.starts[plan.first_list[i] + number] + length - 1};
-    };
-    if (i >= drawn_people) {
-      sample.whole_traces.push_back(draw(0, sizes[person]));
-      continue;
-    }
     for (std::size_t q = 0; q < quotas.size(); ++q) {
-      for (std::size_t number = 0, end = quotas[q].take(sizes[person]); number < end; ++number) {
-        sample.draws[q].push_back(draw(number, quotas[q].points));
+      const std::uint64_t draws = quotas[q].draws_of(lottery_.tickets[person], sizes_[person]);
+      for (std::size_t number = 0; number < draws; ++number) {
+        sample.draws[q].push_back(
+            {person, plan.lists.starts[plan.first_list[i] + number] + quotas[q].points - 1});
       }
     }
   }
@@ -229,18 +180,24 @@ Sample draw_by_person(const PointView& view, const Lottery& lottery,
   return sample;
 }
 
-std::vector<Unicity> count_people(std::span<const std::uint32_t> sizes,
-                                  std::span<const int> points) {
-  std::vector<Unicity> results;
-  for (const std::uint32_t wanted : points) {
-    const std::uint64_t people =
-        std::ranges::count_if(sizes, [&](std::uint32_t size) { return size >= wanted; });
-    results.push_back({.points = static_cast<int>(wanted),
-                       .share = {0, 0, 1},
-                       .people = people,
-                       .people_with_fewer = sizes.size() - people});
+std::vector<CrowdSizes> ViewPanel::poll(const std::vector<Quota>& quotas,
+                                        std::uint32_t enough) const {
+  const Sample sample = draw(quotas);
+  const Crowds crowds = count_crowds(view_, sample.lists, enough);
+  std::vector<CrowdSizes> sizes;
+  sizes.reserve(quotas.size());
+  for (const std::vector<Draw>& draws : sample.draws) {
+    sizes.push_back(tally_crowds(draws, crowds.sizes));
   }
-  return results;
+  return sizes;
+}
+
+CrowdSizes tally_crowds(std::span<const Draw> draws, std::span<const std::uint32_t> crowds) {
+  CrowdSizes sizes;
+  for (const Draw& draw : draws) {
+    ++sizes[crowds[draw.last]];
+  }
+  return sizes;
 }
 
 std::vector<int> sorted_points(const UnicityOptions& options) {
@@ -248,41 +205,6 @@ std::vector<int> sorted_points(const UnicityOptions& options) {
   std::ranges::sort(points);
   points.erase(std::ranges::unique(points).begin(), points.end());
   return points;
-}
-
-std::vector<std::uint32_t> count_points(const PointView& view, const UnicityOptions& options) {
-  return options.subsets == Subsets::kUniform ? view.count_points()
-                                              : view.count_points(std::ranges::max(options.points));
-}
-
-std::vector<std::uint32_t> sample_unicity(const PointView& view, const Lottery& lottery,
-                                          std::span<const std::uint32_t> sizes,
-                                          const UnicityOptions& options, std::span<Unicity> results,
-                                          std::span<const PersonId> whole_traces) {
-  std::vector<int> points;
-  std::vector<Unicity*> by_person;
-  for (Unicity& result : results) {
-    if (result.is_exact || result.people == 0) {
-      continue;
-    }
-    if (options.subsets == Subsets::kUniform) {
-      estimate_uniformly(view, lottery, sizes, options.samples, result);
-    } else {
-      points.push_back(result.points);
-      by_person.push_back(&result);
-    }
-  }
-  const Sample sample = draw_by_person(view, lottery, sizes, points, options.samples, whole_traces);
-  const Crowds crowds = count_crowds(view, sample.lists, 2);
-  const auto crowd_of = [&](const Draw& draw) { return crowds.sizes[draw.last]; };
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    const std::vector<Draw>& draws = sample.draws[i];
-    by_person[i]->share = wilson_interval(std::ranges::count(draws, 1U, crowd_of), draws.size());
-    by_person[i]->samples = draws.size();
-  }
-  std::vector<std::uint32_t> whole_crowds(whole_traces.size());
-  std::ranges::transform(sample.whole_traces, whole_crowds.begin(), crowd_of);
-  return whole_crowds;
 }
 
 }  // namespace ashtrace::detail

@@ -5,10 +5,11 @@
 #include <vector>
 
 #include "ashtrace/risk/detail/point_view.hpp"
+#include "ashtrace/risk/panel.hpp"
 
 namespace ashtrace::detail {
 
-/// Everybody, in the order of a hash of the seed and their ID.
+/// Everybody, in the order of their tickets.
 struct Lottery {
   Lottery(const Records& records, std::uint64_t seed);
 
@@ -26,35 +27,33 @@ struct Draw {
 
 struct Sample {
   Groups<Fact> lists;
-  /// For each number of points that was asked for.
+  /// For each quota.
   std::vector<std::vector<Draw>> draws;
-  /// For each of the people whose whole trace was asked for.
-  std::vector<Draw> whole_traces;
 };
 
-/// For each of `points`, which ascend, at least `samples` draws: one from each of the first people
-/// who have that many points or, if they are fewer, equally many from them all. A draw is the
-/// points with the smallest hash of the seed, the person's ID, the draw's number and the point.
-/// `sizes` is view.count_points(), up to the last of `points` at least.
-Sample draw_by_person(const PointView& view, const Lottery& lottery,
-                      std::span<const std::uint32_t> sizes, std::span<const int> points,
-                      std::uint64_t samples, std::span<const PersonId> whole_traces = {});
+/// The people of a view on this machine. It refers to the view and the lottery.
+class ViewPanel : public Panel {
+ public:
+  ViewPanel(const PointView& view, const Lottery& lottery, const UnicityOptions& options);
 
-/// A result for each of `points`, with only its people counted.
-std::vector<Unicity> count_people(std::span<const std::uint32_t> sizes,
-                                  std::span<const int> points);
+  const Census& census() const override { return census_; }
+  std::vector<CrowdSizes> poll(const std::vector<Quota>& quotas,
+                               std::uint32_t enough) const override;
+
+  Sample draw(const std::vector<Quota>& quotas) const;
+
+ private:
+  const PointView& view_;
+  const Lottery& lottery_;
+  /// For each person.
+  std::vector<std::uint32_t> sizes_;
+  Census census_;
+};
+
+/// `crowds` are beside the items of the draws' lists.
+CrowdSizes tally_crowds(std::span<const Draw> draws, std::span<const std::uint32_t> crowds);
 
 /// options.points in ascending order, each once.
 std::vector<int> sorted_points(const UnicityOptions& options);
-
-/// view.count_points(), as far as these options need.
-std::vector<std::uint32_t> count_points(const PointView& view, const UnicityOptions& options);
-
-/// Samples every result that isn't exact, in one pass over the rows where it can, and returns the
-/// crowds of `whole_traces`, counted only as far as two.
-std::vector<std::uint32_t> sample_unicity(const PointView& view, const Lottery& lottery,
-                                          std::span<const std::uint32_t> sizes,
-                                          const UnicityOptions& options, std::span<Unicity> results,
-                                          std::span<const PersonId> whole_traces = {});
 
 }  // namespace ashtrace::detail
