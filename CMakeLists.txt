@@ -17,7 +17,9 @@ add_compile_options(-Wall -Wextra -Wshadow=local -Wno-missing-field-initializers
                     -ffp-contract=off -fno-math-errno -fno-semantic-interposition)
 add_link_options(-Wl,--as-needed)
 if(ASHTRACE_SANITIZERS)
-  add_compile_options(-fsanitize=${ASHTRACE_SANITIZERS} -fno-sanitize-recover=all -O1 -g1)
+  # These builds use Clang, for libFuzzer. Warnings are left to the main one.
+  add_compile_options(-fsanitize=${ASHTRACE_SANITIZERS} -fno-sanitize-recover=all -g1 -w)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -D_GLIBCXX_ASSERTIONS")
   add_link_options(-fsanitize=${ASHTRACE_SANITIZERS})
 endif()
 
@@ -25,6 +27,7 @@ include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
 include(cmake/pages.cmake)
 add_subdirectory(src)
+include(cmake/install.cmake)
 
 if(ASHTRACE_TESTS)
   enable_testing()

@@ -82,5 +82,11 @@ if(ASHTRACE_TESTS AND NOT ASHTRACE_SANITIZERS)
             ${PROJECT_SOURCE_DIR}/python/ashtrace/libashtrace.so)
 endif()
 
+if(ASHTRACE_SANITIZERS MATCHES address)
+  foreach(fuzzed base model io contest)
+    target_compile_options(ashtrace_${fuzzed} PRIVATE -fsanitize=fuzzer-no-link)
+  endforeach()
+endif()
+
 add_executable(ashtrace main.cpp)
 target_link_libraries(ashtrace PRIVATE ashtrace_cli)

@@ -32,8 +32,9 @@ void parallel_ranges(std::size_t count, const std::function<void(std::size_t, st
 }
 
 void parallel_tasks(std::size_t count, const std::function<void(std::size_t)>& work) {
-  tbb::this_task_arena::isolate(
-      [&] { tbb::parallel_for(std::size_t{0}, count, supervised(work), tbb::simple_partitioner()); });
+  tbb::this_task_arena::isolate([&] {
+    tbb::parallel_for(std::size_t{0}, count, supervised(work), tbb::simple_partitioner());
+  });
 }
 
 void with_threads(std::size_t threads, const std::function<void()>& work) {

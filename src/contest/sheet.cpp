@@ -104,7 +104,8 @@ Sheet::Sheet(const File& file, const Shape& shape) : bytes_(file.bytes.data()) {
       faults.add(number, "columns", wrong_columns(line, found, columns));
     }
     if (cells_.size() > kMaxCells) {
-      refuse(file, 0, "size", formatted("a file may have {} cells at most", with_commas(kMaxCells)));
+      refuse(file, 0, "size",
+             formatted("a file may have {} cells at most", with_commas(kMaxCells)));
     }
   }
   if (rows < shape.min_rows) {
