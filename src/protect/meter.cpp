@@ -78,22 +78,42 @@ void bounded_contribution(const Query& query, std::size_t person, std::vector<En
 Meter::Meter(const Budget& budget, RandomSource& random)
     : mu_(budget.gaussian_mu()), random_(&random) {}
 
-Measurement Meter::measure(const Query& query, int parts) {
+Meter::Meter(Meter& parent, int parts)
+    : mu_(parent.mu_ * std::sqrt(1.0 * parts / kParts)),
+      share_(parent.share_ * parts / kParts),
+      parent_(&parent),
+      random_(parent.random_) {}
+
+void Meter::spend(int parts) {
   if (parts < 1 || parts > parts_left_) {
     throw std::logic_error("the budget of this release is spent");
   }
   parts_left_ -= parts;
+}
+
+Meter Meter::split_off(int parts) {
+  spend(parts);
+  return {*this, parts};
+}
+
+Measurement Meter::measure(const Query& query, int parts) {
+  spend(parts);
   const double sigma = std::ceil(query.bound / (mu_ * std::sqrt(1.0 * parts / kParts)));
   if (query.size == 0 || query.bound < 1 || sigma > kLargestNoiseScale - kRoundingWidth) {
     throw std::logic_error("a query's size or bound is out of range");
   }
   Measurement measurement{query.name, parts, query.bound,
                           static_cast<std::int64_t>(sigma) + kRoundingWidth, exact_sums(query)};
+  measurement.share = share_ * parts / kParts;
   add_noise(query, measurement);
   return measurement;
 }
 
-void Meter::add_noise(const Query& /*query*/, Measurement& measurement) {
+void Meter::add_noise(const Query& query, Measurement& measurement) {
+  if (parent_ != nullptr) {
+    parent_->add_noise(query, measurement);
+    return;
+  }
   constexpr std::size_t kBatch = 1 << 14;
   std::vector<std::int64_t>& values = measurement.values;
   std::vector<RandomSource> sources = random_->split((values.size() + kBatch - 1) / kBatch);

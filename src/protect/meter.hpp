@@ -36,11 +36,13 @@ void bounded_contribution(const Query& query, std::size_t person, std::vector<En
 /// A query's answer with discrete Gaussian noise. It is public.
 struct Measurement {
   std::string name;
-  /// Its share of the budget, out of Meter::kParts.
+  /// Its share of its meter's budget, out of Meter::kParts.
   int parts = 0;
   std::int64_t sensitivity = 0;
   std::int64_t sigma = 0;
   std::vector<std::int64_t> values;
+  /// Its share of the whole release's budget, of which its meter may have had only some.
+  double share = 0;
 
   double value(std::size_t index) const { return static_cast<double>(values[index]) / kUnit; }
   double noise() const { return static_cast<double>(sigma) / kUnit; }
@@ -66,12 +68,21 @@ class Meter {
   /// Throws std::logic_error if fewer than `parts` are left.
   Measurement measure(const Query& query, int parts);
 
+  /// Spends `parts` on a meter of their own, whose noise this one adds, and which it must outlive.
+  /// Throws as `measure` does.
+  Meter split_off(int parts);
+
  protected:
   /// Given the exact sums. Tests and attacks override it to watch them.
   virtual void add_noise(const Query& query, Measurement& measurement);
 
  private:
+  Meter(Meter& parent, int parts);
+  void spend(int parts);
+
   double mu_;
+  double share_ = 1;
+  Meter* parent_ = nullptr;
   int parts_left_ = kParts;
   RandomSource* random_;
 };

@@ -50,24 +50,6 @@ Contributions contributions_of(const Traces& traces, const Presence& presence,
   return cells;
 }
 
-Neighbours nearest_places(const Places& places) {
-  constexpr unsigned kNeighbours = 8;
-  Neighbours neighbours;
-  if (places.size() <= kNeighbours || !places.are_all_located()) {
-    return neighbours;
-  }
-  const PlaceFinder finder(places);
-  for (PlaceId place = 0; place < places.size(); ++place) {
-    for (const NearPlace& near : finder.nearest(places.positions[place], kNeighbours + 1)) {
-      if (near.place != place) {
-        neighbours.items.push_back(near.place);
-      }
-    }
-    neighbours.close_group();
-  }
-  return neighbours;
-}
-
 }  // namespace
 
 Timeline slots_of(const Period& period, const Clock& clock, SlotLength length, std::size_t places) {
@@ -119,6 +101,24 @@ Levels calendar_levels(const Timeline& timeline) {
           {split("working hours", 0.5, is_off_work), split("night", 0.15, is_day),
            split("three hours", 0.1, three_hours),
            split("time of day", 0.05, [](const Slot& slot) { return slot.time_of_day(); })}};
+}
+
+Neighbours nearest_places(const Places& places) {
+  constexpr unsigned kNeighbours = 8;
+  Neighbours neighbours;
+  if (places.size() <= kNeighbours || !places.are_all_located()) {
+    return neighbours;
+  }
+  const PlaceFinder finder(places);
+  for (PlaceId place = 0; place < places.size(); ++place) {
+    for (const NearPlace& near : finder.nearest(places.positions[place], kNeighbours + 1)) {
+      if (near.place != place) {
+        neighbours.items.push_back(near.place);
+      }
+    }
+    neighbours.close_group();
+  }
+  return neighbours;
 }
 
 PublishedCounts PrivateCounts::published() const {

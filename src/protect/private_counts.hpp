@@ -21,6 +21,10 @@ Timeline slots_of(const Period& period, const Clock& clock, SlotLength length, s
 /// The blocks of slots by which a table may be measured, from the clock and the calendar alone.
 Levels calendar_levels(const Timeline& timeline);
 
+/// The same few for each place, nearest first; no lists if there are too few, or some lack a
+/// position.
+Neighbours nearest_places(const Places& places);
+
 /// Counts for every place and slot, with a row of the table for each place.
 struct PrivateCounts {
   Places places;

@@ -68,7 +68,7 @@ Json guarantee_json(const std::string& kind, const Budget& budget, PrivacyUnit u
                             {"values", measurement.values.size()},
                             {"l2_sensitivity", measurement.sensitivity},
                             {"sigma", measurement.sigma},
-                            {"budget_share", 1.0 * measurement.parts / Meter::kParts}});
+                            {"budget_share", measurement.share}});
   }
   return {
       {"format", kManifestFormat},

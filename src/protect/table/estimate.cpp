@@ -15,15 +15,6 @@ std::uint32_t to_count(double value) {
       std::clamp(std::round(value), 0.0, 1.0 * std::numeric_limits<std::uint32_t>::max()));
 }
 
-/// A count can't be negative, so a very uncertain one is more often under its mean than over it,
-/// and the median errs least. This follows the median of a gamma distribution for such counts, and
-/// leaves the others at their mean, so that totals hold.
-EstimatedCell summarise(double mean, double variance) {
-  const double doubt = variance / std::max(mean * mean, 1e-12);
-  const double count = to_count(mean / (1 + 0.4 * doubt * doubt));
-  return {to_count(count), to_count(std::max(mean - count, 0.0) + 2 * std::sqrt(variance) + 0.5)};
-}
-
 class Estimator {
  public:
   Estimator(const MeasuredTable& measured, const Levels& levels, const Neighbours& neighbours)
@@ -193,6 +184,12 @@ class Estimator {
 };
 
 }  // namespace
+
+EstimatedCell summarise(double mean, double variance) {
+  const double doubt = variance / std::max(mean * mean, 1e-12);
+  const double count = to_count(mean / (1 + 0.4 * doubt * doubt));
+  return {to_count(count), to_count(std::max(mean - count, 0.0) + 2 * std::sqrt(variance) + 0.5)};
+}
 
 std::vector<EstimatedCell> estimate_table(const MeasuredTable& measured, const Levels& levels,
                                           const Neighbours& neighbours) {

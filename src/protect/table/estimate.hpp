@@ -15,6 +15,11 @@ struct EstimatedCell {
   std::uint32_t margin = 0;
 };
 
+/// A count can't be negative, so a very uncertain one is more often under its mean than over it,
+/// and the median errs least. This follows the median of a gamma distribution for such counts, and
+/// leaves the others at their mean, so that totals hold.
+EstimatedCell summarise(double mean, double variance);
+
 /// Denoises a table: the patterns that its rows share, the spikes that stand clear of the noise,
 /// and as much of the rest as the noise leaves. It never sees people's data, so it costs no budget.
 /// Returns the cells row by row, in the columns' own order.

@@ -49,11 +49,11 @@ class Surveyor {
   Surveyor(const Contributions& people, std::size_t rows, const Levels& levels, Meter& meter)
       : people_(people), levels_(levels), meter_(meter), table_{.rows = rows} {}
 
-  MeasuredTable run() && {
+  MeasuredTable run(std::optional<double> most_cells) && {
     find_energies();
     count_people();
     const SizeHistogram activity = measure_histogram(
-        "activity", {1, 1.0 * levels_.columns()},
+        "activity", {1, most_cells.value_or(levels_.columns())},
         [&](std::size_t person) { return static_cast<double>(people_[person].size()); });
     table_.survey.activity = activity.mean();
     measure_energy();
@@ -62,8 +62,8 @@ class Surveyor {
 
     gains_ = choose_gains(levels_, table_.survey, mu_left());
     // The largest norm is that of a person who stays in one row throughout.
-    const double largest = std::sqrt(levels_.columns());
-    const SizeHistogram norms = measure_histogram("norms", {1 / largest, largest},
+    const double root = std::sqrt(levels_.columns());
+    const SizeHistogram norms = measure_histogram("norms", {1 / root, most_cells.value_or(root)},
                                                   [&](std::size_t person) { return norm(person); });
     const BoundChoice choice = choose_bound(norms, table_.survey, mu_left());
     table_.weight_variance = choice.weight_variance;
@@ -260,8 +260,8 @@ class Surveyor {
 }  // namespace
 
 MeasuredTable measure_table(const Contributions& people, std::size_t rows, const Levels& levels,
-                            Meter& meter) {
-  return Surveyor(people, rows, levels, meter).run();
+                            Meter& meter, std::optional<double> most_cells) {
+  return Surveyor(people, rows, levels, meter).run(most_cells);
 }
 
 }  // namespace ashtrace

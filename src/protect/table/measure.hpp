@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "ashtrace/base/groups.hpp"
@@ -43,7 +44,9 @@ struct MeasuredTable {
 
 /// Spends all of the meter's budget: a little to choose how coarsely to measure and how far to
 /// bound each person, and the rest on the table. It knows nothing of what rows and columns are.
+/// If a person can add more than 1 to a column, `most_cells` is about the most that they add in
+/// all: it bears on accuracy only.
 MeasuredTable measure_table(const Contributions& people, std::size_t rows, const Levels& levels,
-                            Meter& meter);
+                            Meter& meter, std::optional<double> most_cells = {});
 
 }  // namespace ashtrace
