@@ -1,6 +1,10 @@
 # The layers, from the bottom up; docs/architecture.md says what each is for.
 
 ashtrace_layer(base WITH TBB::tbb boost_headers sodium)
+if(ASHTRACE_SANITIZERS STREQUAL thread)
+  set_source_files_properties(base/parallel.cpp PROPERTIES
+    COMPILE_OPTIONS -fno-sanitize=thread COMPILE_DEFINITIONS ASHTRACE_THREAD_SANITIZER)
+endif()
 
 ashtrace_layer(model ON base WITH hwy::hwy hwy::hwy_contrib)
 
@@ -19,7 +23,7 @@ ashtrace_layer(risk ON geo solve WITH boost_headers Eigen3::Eigen hwy::hwy hwy::
 ashtrace_layer(simulate ON geo wifi)
 
 ashtrace_layer(io ON geo protect wifi
-  WITH Arrow::arrow_shared Parquet::parquet_shared FastFloat::fast_float hwy::hwy TBB::tbb
+  WITH Arrow::arrow_shared Parquet::parquet_shared FastFloat::fast_float hwy::hwy
        boost_headers iconv nlohmann_json::nlohmann_json sodium tomlplusplus::tomlplusplus)
 target_compile_definitions(ashtrace_io PRIVATE TOML_HEADER_ONLY=0 TOML_ENABLE_FORMATTERS=0)
 

@@ -1,13 +1,10 @@
 #include "ashtrace/io/table_writer.hpp"
 
-#include <tbb/parallel_pipeline.h>
-
 #include <algorithm>
 #include <numeric>
 #include <stdexcept>
 
-#include "ashtrace/base/cancel.hpp"
-#include "ashtrace/base/parallel.hpp"
+#include "ashtrace/base/parallel_order.hpp"
 #include "ashtrace/base/progress.hpp"
 #include "ashtrace/io/detail/arrow_batches.hpp"
 #include "ashtrace/io/detail/table_formats.hpp"
@@ -48,29 +45,13 @@ std::size_t rows_of(const Batch& batch, const std::vector<Column>& columns) {
 }
 
 void in_order(std::size_t count, const std::function<std::function<void()>(std::size_t)>& make) {
-  using Step = std::function<void()>;
   Progress progress("Writing", count);
-  std::size_t next = 0;
-  Supervisor* const supervisor = Supervisor::current();
-  tbb::parallel_pipeline(
-      thread_count() + 1,
-      tbb::make_filter<void, std::size_t>(tbb::filter_mode::serial_in_order,
-                                          [&](tbb::flow_control& control) {
-                                            if (next == count) {
-                                              control.stop();
-                                            }
-                                            return next < count ? next++ : next;
-                                          }) &
-          tbb::make_filter<std::size_t, Step>(tbb::filter_mode::parallel,
-                                              [&](std::size_t index) {
-                                                const Supervisor::Scope scope(supervisor);
-                                                return make(index);
-                                              }) &
-          tbb::make_filter<Step, void>(tbb::filter_mode::serial_in_order, [&](const Step& step) {
-            const Supervisor::Scope scope(supervisor);
-            step();
-            progress.advance();
-          }));
+  parallel_in_order(count, [&](std::size_t index) -> std::function<void()> {
+    return [&, step = make(index)] {
+      step();
+      progress.advance();
+    };
+  });
 }
 
 }  // namespace detail

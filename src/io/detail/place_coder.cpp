@@ -1,11 +1,10 @@
 #include "ashtrace/io/detail/place_coder.hpp"
 
-#include <tbb/parallel_sort.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
+#include "ashtrace/base/parallel_order.hpp"
 #include "ashtrace/io/detail/numbers.hpp"
 
 namespace ashtrace::detail {
@@ -49,8 +48,8 @@ MergedPlaces merge_exact(std::span<const PlaceCoder* const> coders, Frame frame)
       items.push_back({coders[i]->positions[code], &merged.place_of[i][code]});
     }
   }
-  tbb::parallel_sort(items.begin(), items.end(),
-                     [](const Item& a, const Item& b) { return a.position < b.position; });
+  parallel_sort(std::span(items),
+                [](const Item& a, const Item& b) { return a.position < b.position; });
   std::vector<Position>& positions = merged.places.positions;
   for (const Item& item : items) {
     if (positions.empty() || positions.back() != item.position) {

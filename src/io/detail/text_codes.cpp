@@ -1,12 +1,12 @@
 #include "ashtrace/io/detail/text_codes.hpp"
 
 #include <arrow/util/utf8.h>
-#include <tbb/parallel_sort.h>
 
 #include <algorithm>
 #include <bit>
 
 #include "ashtrace/base/large_memory.hpp"
+#include "ashtrace/base/parallel_order.hpp"
 #include "ashtrace/io/detail/formulas.hpp"
 
 namespace ashtrace::detail {
@@ -54,7 +54,7 @@ struct SortedText {
 
 /// Gives the distinct texts in order, and tells each of `all` its index among them.
 std::vector<std::string> sort_distinct(std::vector<SortedText>& all) {
-  tbb::parallel_sort(all.begin(), all.end());
+  parallel_sort(std::span(all));
   std::vector<std::string> texts;
   for (const SortedText& item : all) {
     if (texts.empty() || texts.back() != item.text) {
