@@ -70,7 +70,7 @@ ashtrace_layer(binding COLD ON cli WITH nlohmann_json::nlohmann_json)
 # Every layer in one shared library, for Python and for other programs.
 get_property(layers GLOBAL PROPERTY ASHTRACE_LAYERS)
 list(TRANSFORM layers PREPEND ashtrace_)
-add_library(ashtrace_shared SHARED version.cpp pending.cpp)
+add_library(ashtrace_shared SHARED version.cpp)
 target_link_libraries(ashtrace_shared PRIVATE ashtrace_binding)
 list(JOIN layers "," archives)
 set_target_properties(ashtrace_shared PROPERTIES

@@ -56,11 +56,6 @@ detail::Header header_of(const TraceSource& source) {
   return detail::open_traces(source).header();
 }
 
-Frame frame_in_header(const TraceSource& source) {
-  const auto columns = detail::find_coordinates(header_of(source), source.lat, source.lon);
-  return !columns ? Frame::kNone : columns->are_degrees ? Frame::kDegrees : Frame::kMetres;
-}
-
 std::vector<Polygon> read_area(const std::string& argument, Frame frame) {
   if (!is_geojson(argument)) {
     return {parse_box(argument, frame)};
@@ -83,7 +78,8 @@ void declare_area(const TraceSource& source, const std::string& area, Domain& do
     throw UsageError(
         "--area needs a --grid such as h3:8 or 500m; listed places and zones need no --area");
   }
-  const Frame frame = source.places ? domain.places.frame : frame_in_header(source);
+  const Frame frame =
+      source.places ? domain.places.frame : detail::frame_in(header_of(source), source);
   domain.grid = domain.grid.value_or(Grid::default_for(frame));
   domain.grid->check_fits(frame);
   domain.places = cells_covering(*domain.grid, frame, read_area(area, frame));
@@ -97,7 +93,7 @@ bool holds_traces(const detail::Header& list, const detail::Header& traces) {
   };
   detail::Role people = detail::user_role({});
   std::erase(people.names, "id");
-  return list.names == traces.names ||
+  return list.names == traces.names || detail::find_trip_columns(list, {}) ||
          (has(people) && std::ranges::any_of(detail::time_roles({}), has));
 }
 

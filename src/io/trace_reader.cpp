@@ -6,6 +6,7 @@
 #include "ashtrace/base/parallel.hpp"
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/io/detail/trace_rows.hpp"
+#include "ashtrace/io/detail/trip_rows.hpp"
 
 namespace ashtrace {
 namespace detail {
@@ -88,19 +89,23 @@ Records to_records(TraceRows& rows) {
     values.pop_back();
   }
   std::vector<Cursors> cursors(rows.shares.size());
+  const std::optional<TripSummary>& trips = rows.summary.trips;
+  const std::size_t count =
+      trips ? 2 * rows.summary.rows_used - trips->without_start - trips->without_end
+            : rows.summary.rows_used;
   parallel_tasks(cursors.size() + 1, [&](std::size_t i) {
     if (i == 0) {
-      assign_large(records.rows.items, rows.summary.rows_used, {});
+      assign_large(records.rows.items, count, {});
     } else {
       cursors[i - 1] = count_by_person(rows.shares[i - 1]);
     }
   });
   make_room(rows, cursors, records);
   if (rows.summary.columns.contains("amount")) {
-    assign_large(records.amounts, rows.summary.rows_used, {});
+    assign_large(records.amounts, count, {});
   }
   if (rows.summary.columns.contains("known")) {
-    assign_large(records.known, rows.summary.rows_used, {});
+    assign_large(records.known, count, {});
   }
   parallel_tasks(cursors.size(), [&](std::size_t i) {
     scatter(rows.shares[i], cursors[i], records);
@@ -116,7 +121,8 @@ namespace {
 
 /// Signs that the wrong column or grid was taken, which would make the data look safer than it is.
 void add_doubts(const Records& records, ReadSummary& summary) {
-  if (summary.rows_used >= 20 && records.people.size() == summary.rows_used) {
+  if (summary.rows_used >= 20 && records.people.size() == summary.rows_used &&
+      !summary.are_people_trips()) {
     summary.notes.push_back(formatted(
         "Every row has another ID in column '{}'; if it only numbers the rows, name the column of "
         "people with --user.",
@@ -161,7 +167,9 @@ std::string describe_cause(const std::string& cause) {
 
 TraceReading read_traces(const TraceSource& source) {
   detail::TraceRows rows = detail::read_rows(source, detail::RowUse::kTraces);
-  TraceReading reading{detail::to_records(rows), std::move(rows.summary)};
+  TraceReading reading{
+      rows.summary.are_people_trips() ? detail::to_trip_records(rows) : detail::to_records(rows),
+      std::move(rows.summary)};
   add_doubts(reading.records, reading.summary);
   return reading;
 }

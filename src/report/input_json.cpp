@@ -10,8 +10,11 @@ namespace {
 
 std::string describe_input(const ReadSummary& summary, std::size_t people, const Places& places,
                            const std::string& times) {
-  return formatted("Read {} of {}: {} ({}), {}.\n", counted(summary.rows_used, "row", "rows"),
-                   counted(people, "person", "people"), counted(places.size(), "place", "places"),
+  const std::string rows = summary.trips ? counted(summary.rows_used, "trip", "trips")
+                                         : counted(summary.rows_used, "row", "rows");
+  return formatted("Read {}{}: {} ({}), {}.\n", rows,
+                   summary.are_people_trips() ? "" : " of " + counted(people, "person", "people"),
+                   counted(places.size(), "place", "places"),
                    summary.grid ? "grid " + summary.grid->name() : "as named", times) +
          caveats_text(summary);
 }
@@ -30,6 +33,10 @@ Json input_json(const ReadSummary& summary, const Traces& traces) {
       {"places", traces.places.size()},
       {"slots", timeline.size()},
       {"left_out", summary.left_out},
+      {"trips", summary.trips ? Json{{"has_riders", summary.trips->has_riders},
+                                     {"without_start", summary.trips->without_start},
+                                     {"without_end", summary.trips->without_end}}
+                              : Json()},
       {"ambiguous_times", summary.ambiguous_times},
       {"days", has_times ? Json(timeline.day_starts().size() - 1) : Json()},
       {"first_slot", has_times ? Json(timeline.label(0)) : Json()},

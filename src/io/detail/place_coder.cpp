@@ -14,6 +14,8 @@ constexpr double kNearEnoughM = 50'000;
 constexpr double kFarthestM = 1e9;
 /// Coordinates are summed as whole multiples of 1 / kScale.
 constexpr double kScale = 1e7;
+/// Stands for no position where positions are sorted.
+constexpr Position kNowhere{2 * kFarthestM, 0};
 
 MergedPlaces merge_named(std::span<const PlaceCoder* const> coders, Frame frame, bool is_csv) {
   std::vector<const TextCoder*> names;
@@ -33,9 +35,12 @@ MergedPlaces merge_named(std::span<const PlaceCoder* const> coders, Frame frame,
   return merged;
 }
 
-MergedPlaces merge_exact(std::span<const PlaceCoder* const> coders, Frame frame) {
+/// `names` has the coders' names merged, if pairs are kept.
+MergedPlaces merge_exact(std::span<const PlaceCoder* const> coders, Frame frame,
+                         const std::vector<Codes>& names = {}) {
   struct Item {
     Position position;
+    std::uint32_t name;
     std::uint32_t* place;
   };
   MergedPlaces merged{{frame}, std::vector<Codes>(coders.size())};
@@ -43,21 +48,43 @@ MergedPlaces merge_exact(std::span<const PlaceCoder* const> coders, Frame frame)
   items.reserve(std::transform_reduce(coders.begin(), coders.end(), std::size_t{0}, std::plus(),
                                       [](const PlaceCoder* coder) { return coder->size(); }));
   for (std::size_t i = 0; i < coders.size(); ++i) {
-    merged.place_of[i].resize(coders[i]->size());
-    for (std::size_t code = 0; code < coders[i]->size(); ++code) {
-      items.push_back({coders[i]->positions[code], &merged.place_of[i][code]});
+    merged.place_of[i].resize(coders[i]->positions.size());
+    for (std::size_t code = 0; code < coders[i]->positions.size(); ++code) {
+      const std::uint32_t name = names.empty() ? kNoCode : coders[i]->name_at[code];
+      items.push_back({coders[i]->positions[code], name == kNoCode ? name : names[i][name],
+                       &merged.place_of[i][code]});
     }
   }
-  parallel_sort(std::span(items),
-                [](const Item& a, const Item& b) { return a.position < b.position; });
+  const auto key = [](const Item& item) { return std::tie(item.position, item.name); };
+  parallel_sort(std::span(items), [&](const Item& a, const Item& b) { return key(a) < key(b); });
   std::vector<Position>& positions = merged.places.positions;
+  boost::unordered_flat_map<std::uint32_t, Position> first_of_name;
   for (const Item& item : items) {
-    if (positions.empty() || positions.back() != item.position) {
-      positions.push_back(item.position);
+    if (positions.empty() || key(*(&item - 1)) != key(item)) {
+      // A name with no position sorts last, and borrows one from another row.
+      const Position own = item.position == kNowhere ? Position() : item.position;
+      const Position first =
+          item.name == kNoCode ? own : first_of_name.try_emplace(item.name, own).first->second;
+      positions.push_back(own.is_located() ? own : first);
     }
     *item.place = positions.size() - 1;
   }
   return merged;
+}
+
+MergedPlaces merge_pairs(std::span<const PlaceCoder* const> coders, Frame frame, bool is_csv) {
+  MergedPlaces named = merge_named(coders, Frame::kNone, is_csv);
+  if (std::ranges::any_of(coders, [](const PlaceCoder* coder) { return coder->usable > 0; })) {
+    return merge_exact(coders, frame, named.place_of);
+  }
+  for (std::size_t i = 0; i < coders.size(); ++i) {
+    Codes place_of;
+    for (const std::uint32_t name : coders[i]->name_at) {
+      place_of.push_back(named.place_of[i][name]);
+    }
+    named.place_of[i] = std::move(place_of);
+  }
+  return named;
 }
 
 MergedPlaces merge_cells(std::span<const PlaceCoder* const> coders, const PlaceRules& rules) {
@@ -90,6 +117,14 @@ std::uint32_t fault_of(Position position, Frame frame) {
     return north <= 180 && east <= 90 ? kSwapped : kOffTheGlobe;
   }
   return north == 0 && east == 0 ? kAtZeroZero : 0;
+}
+
+const char* cause_of_fault(std::uint32_t fault) {
+  return fault == kNoCode          ? "no_position"
+         : fault == kAtZeroZero    ? "no_fix"
+         : fault == kInNoZone      ? "outside_zones"
+         : fault == kFarFromPlaces ? "far_from_places"
+                                   : "off_globe";
 }
 
 std::uint32_t Snapper::snap(Position position) const {
@@ -137,15 +172,16 @@ Position Sightings::position() const {
 }
 
 std::size_t PlaceCoder::size() const {
-  return std::max({names.size(), cells.size(), positions.size(), snapped_});
+  return rules_->keeps_pairs ? positions.size()
+                             : std::max({names.size(), cells.size(), positions.size(), snapped_});
 }
 
 Position PlaceCoder::position_at(const RowBlock& block, std::size_t row, std::uint32_t& fault) {
   const LoneMark mark = rules_->frame == Frame::kDegrees ? LoneMark::kDecimal
                                                          : lone_mark_for(block.header->separator);
   // Adding zero turns -0 into 0.
-  const Position position{number_at(block, rules_->coordinates[0], row, mark) + 0.0,
-                          number_at(block, rules_->coordinates[1], row, mark) + 0.0};
+  const Position position{number_at(block, coordinates_[0], row, mark) + 0.0,
+                          number_at(block, coordinates_[1], row, mark) + 0.0};
   fault = fault_of(position, rules_->frame);
   usable += fault == 0 ? 1 : 0;
   swapped += fault == kSwapped ? 1 : 0;
@@ -182,14 +218,57 @@ std::uint32_t PlaceCoder::code_at(const RowBlock& block, std::size_t row) {
   return entry->second;
 }
 
-void PlaceCoder::encode(const RowBlock& block, Codes& codes) {
+std::uint32_t PlaceCoder::pair_at(const RowBlock& block, std::size_t row, std::uint32_t name) {
+  std::uint32_t fault = 0;
+  const Position position = position_at(block, row, fault);
+  if (fault != 0 && name == kNoCode) {
+    return fault;
+  }
+  positions.push_back(fault == 0 ? position : kNowhere);
+  name_at.push_back(name);
+  return positions.size() - 1;
+}
+
+std::uint32_t PlaceCoder::name_located(std::string_view name, Position position) {
+  const std::uint32_t code = names.code_of(name);
+  sightings.resize(names.size());
+  sightings[code].see(position, 0);
+  return code;
+}
+
+std::uint32_t PlaceCoder::name_by_position(const RowBlock& block, std::size_t row) {
+  std::uint32_t fault = 0;
+  const Position position = position_at(block, row, fault);
+  if (fault != 0) {
+    return fault;
+  }
+  if (rules_->snapper != nullptr) {
+    const std::uint32_t place = rules_->snapper->snap(position);
+    const Places& listed = rules_->snapper->places();
+    return place == kFarFromPlaces ? place
+                                   : name_located(listed.name(place), listed.positions[place]);
+  }
+  const Grid& grid = rules_->grid;
+  if (grid.is_exact()) {
+    return name_located(Places{rules_->frame, {}, {position}}.name(0), position);
+  }
+  const Grid::Cell cell = finder_.cell_at(position);
+  const auto [entry, is_new] = code_of_cell_.try_emplace(cell);
+  if (is_new) {
+    entry->second = name_located(grid.cell_name(cell), grid.centre(cell, rules_->frame));
+  }
+  return entry->second;
+}
+
+void PlaceCoder::encode(const RowBlock& block, Codes& codes, std::size_t shift) {
   if (rules_->name) {
-    names.encode(block, *rules_->name, codes);
+    names.encode(block, *rules_->name + shift, codes);
   }
   if (rules_->coordinates.empty()) {
     return;
   }
-  fingerprint_rows(block, rules_->coordinates, fingerprints_);
+  coordinates_ = {rules_->coordinates[0] + shift, rules_->coordinates[1] + shift};
+  fingerprint_rows(block, coordinates_, fingerprints_);
   if (!rules_->name) {
     codes.resize(block.rows);
     for (std::size_t row = 0; row < block.rows; ++row) {
@@ -197,9 +276,21 @@ void PlaceCoder::encode(const RowBlock& block, Codes& codes) {
     }
     return;
   }
+  if (rules_->keeps_pairs) {
+    for (std::size_t row = 0; row < block.rows; ++row) {
+      const std::uint32_t name = codes[row];
+      codes[row] = memo_.get(fingerprints_[row] + name * std::uint64_t{0x9e3779b97f4a7c15},
+                             [&] { return pair_at(block, row, name); });
+    }
+    return;
+  }
   sightings.resize(names.size());
   for (std::size_t row = 0; row < block.rows; ++row) {
-    if (codes[row] != kNoCode && !sightings[codes[row]].repeat(fingerprints_[row])) {
+    if (codes[row] == kNoCode) {
+      if (rules_->names_the_rest) {
+        codes[row] = memo_.get(fingerprints_[row], [&] { return name_by_position(block, row); });
+      }
+    } else if (!sightings[codes[row]].repeat(fingerprints_[row])) {
       std::uint32_t fault = 0;
       const Position position = position_at(block, row, fault);
       sightings[codes[row]].see(fault == 0 ? position : Position(), fingerprints_[row]);
@@ -215,6 +306,9 @@ void MergedPlaces::locate() {
 
 MergedPlaces merge_places(std::span<const PlaceCoder* const> coders, const PlaceRules& rules,
                           const Places* snapped_to, bool is_csv) {
+  if (rules.keeps_pairs) {
+    return merge_pairs(coders, rules.frame, is_csv);
+  }
   if (rules.name) {
     return merge_named(coders, rules.frame, is_csv);
   }

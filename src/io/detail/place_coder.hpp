@@ -25,6 +25,9 @@ inline constexpr std::uint32_t kFarFromPlaces = kNoCode - 5;
 /// One of the codes above, or 0 if the position is usable.
 std::uint32_t fault_of(Position position, Frame frame);
 
+/// The key of `left_out` for kNoCode or one of the codes above.
+const char* cause_of_fault(std::uint32_t fault);
+
 /// Puts positions at the nearest of a list of places.
 class Snapper {
  public:
@@ -32,6 +35,8 @@ class Snapper {
 
   /// kFarFromPlaces if that is over 50 km away, and farther than it is from its own neighbour.
   std::uint32_t snap(Position position) const;
+
+  const Places& places() const { return places_; }
 
  private:
   const Places& places_;
@@ -48,6 +53,11 @@ struct PlaceRules {
   Frame frame = Frame::kNone;
   const Snapper* snapper = nullptr;
   Grid grid;
+  /// A row with coordinates and no name, as a bike left between stations has, is named by the
+  /// snapper or the grid.
+  bool names_the_rest = false;
+  /// Each distinct name and position is a place, and the places keep no names.
+  bool keeps_pairs = false;
 };
 
 /// The coordinates beside one name.
@@ -83,7 +93,8 @@ class PlaceCoder {
  public:
   explicit PlaceCoder(const PlaceRules& rules) : rules_(&rules), finder_(rules.grid, rules.frame) {}
 
-  void encode(const RowBlock& block, Codes& codes);
+  /// The columns are `shift` after those that the rules name.
+  void encode(const RowBlock& block, Codes& codes, std::size_t shift = 0);
 
   /// Above every code given so far.
   std::size_t size() const;
@@ -92,6 +103,8 @@ class PlaceCoder {
   std::vector<Sightings> sightings;
   std::vector<Grid::Cell> cells;
   std::vector<Position> positions;
+  /// Beside `positions`, if pairs are kept.
+  Codes name_at;
 
   /// Of the coordinates parsed, how many were usable, and how many kSwapped.
   std::uint64_t usable = 0;
@@ -104,14 +117,22 @@ class PlaceCoder {
   /// Sets `fault` as fault_of does.
   Position position_at(const RowBlock& block, std::size_t row, std::uint32_t& fault);
   std::uint32_t code_at(const RowBlock& block, std::size_t row);
+  std::uint32_t pair_at(const RowBlock& block, std::size_t row, std::uint32_t name);
+  std::uint32_t name_by_position(const RowBlock& block, std::size_t row);
+  std::uint32_t name_located(std::string_view name, Position position);
 
   const PlaceRules* rules_;
+  /// Those of the block in hand.
+  std::vector<std::size_t> coordinates_;
   CellFinder finder_;
   std::size_t snapped_ = 0;
   std::vector<std::uint64_t> fingerprints_;
   Memo<std::uint32_t> memo_;
   boost::unordered_flat_map<Grid::Cell, std::uint32_t> code_of_cell_;
 };
+
+/// The codes that lost their place, each with its key of `left_out`.
+using LostPlaces = boost::unordered_flat_map<std::uint32_t, const char*>;
 
 struct MergedPlaces {
   Places places;
@@ -121,6 +142,8 @@ struct MergedPlaces {
   std::size_t moving = 0;
   /// For each place, if they are names with coordinates beside them.
   std::vector<Sightings> sightings;
+  /// For each coder, once the places of trips are settled.
+  std::vector<LostPlaces> lost;
 
   /// Sets the positions and `moving` from the sightings.
   void locate();

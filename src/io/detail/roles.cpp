@@ -19,6 +19,33 @@ void add_with_ids(Names& names, std::initializer_list<const char*> nouns) {
   }
 }
 
+/// Without what exports put before a trip's every column, as in "tpep_pickup_datetime".
+std::string_view without_lead(std::string_view plain) {
+  plain.remove_prefix(std::min(plain.find_first_not_of("0123456789"), plain.size()));
+  for (const std::string_view lead :
+       {"rentaldetailslocal", "rental", "trip", "tpep", "lpep", "ride", "journey"}) {
+    if (plain.starts_with(lead)) {
+      return plain.substr(lead.size());
+    }
+  }
+  return plain;
+}
+
+/// What is left of the name without a qualifier, for each way in which it has one.
+Names stems_of(std::string_view plain, const Names& qualifiers) {
+  plain = without_lead(plain);
+  Names stems;
+  for (const std::string& word : qualifiers) {
+    if (plain.starts_with(word)) {
+      stems.emplace_back(plain.substr(word.size()));
+    }
+    if (plain.ends_with(word)) {
+      stems.emplace_back(plain.substr(0, plain.size() - word.size()));
+    }
+  }
+  return stems;
+}
+
 bool name_fits(std::string_view pattern, std::string_view plain) {
   if (!pattern.starts_with('*')) {
     return plain == pattern;
@@ -74,12 +101,23 @@ bool Role::fits(std::string_view plain) const {
   if (given) {
     return plain == plain_name(*given);
   }
+  if (!qualifiers.empty()) {
+    const Names stems = stems_of(plain, qualifiers);
+    return std::ranges::find_first_of(stems, names) != stems.end();
+  }
   return std::ranges::find(names, plain) != names.end();
 }
 
 std::optional<std::size_t> Role::find(const Header& header) const {
   Names plain;
   std::ranges::transform(header.names, std::back_inserter(plain), plain_name);
+  if (!qualifiers.empty()) {
+    for (std::string& name : plain) {
+      const Names stems = stems_of(name, qualifiers);
+      const auto stem = std::ranges::find_first_of(stems, names);
+      name = stem == stems.end() ? "" : *stem;
+    }
+  }
   std::vector<std::size_t> found;
   if (given) {
     found = columns_where(header.names, [&](const auto& name) { return name == *given; });

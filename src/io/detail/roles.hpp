@@ -21,6 +21,8 @@ struct Role {
   std::vector<std::string> names;
   /// The name that the user gave, which must then be there.
   std::optional<std::string> given;
+  /// If there are any, a name fits only with one of these before or after it.
+  std::vector<std::string> qualifiers;
 
   /// Throws InputError if the given name is absent, or if the best name is there twice.
   std::optional<std::size_t> find(const Header& header) const;

@@ -5,17 +5,23 @@
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/io/detail/settle_places.hpp"
+#include "ashtrace/io/detail/trip_rows.hpp"
 
 namespace ashtrace::detail {
 namespace {
 
 void check_coordinates(const Table& table, const TracePlan& plan, const RowEvidence& evidence,
                        ReadSummary& summary) {
+  const auto remedy = [&](const std::string& north, const std::string& east) {
+    return plan.has_trips()
+               ? "name the columns with --trip-start and --trip-end, each as TIME,LAT,LON"
+               : formatted("give --lat {} --lon {}", summary.columns[north], summary.columns[east]);
+  };
   if (2 * evidence.swapped > summary.rows_read || (evidence.has_swapped && !evidence.has_usable)) {
     throw InputError(formatted(
         "{}: the latitudes are past 90, so latitude and longitude seem to be swapped; if they are, "
-        "give --lat {} --lon {}",
-        table.name(), summary.columns["lon"], summary.columns["lat"]));
+        "{}",
+        table.name(), remedy("lon", "lat")));
   }
   if (evidence.has_swapped) {
     summary.notes.emplace_back(
@@ -23,8 +29,10 @@ void check_coordinates(const Table& table, const TracePlan& plan, const RowEvide
   }
   if (plan.place.frame == Frame::kMetres && evidence.fit_degrees && evidence.have_fractions) {
     const std::string doubt =
-        formatted("look like degrees, not metres; if they are, give --lon {} --lat {}",
-                  summary.columns["x"], summary.columns["y"]);
+        "look like degrees, not metres; if they are, " +
+        (plan.has_trips()
+             ? remedy("y", "x")
+             : formatted("give --lon {} --lat {}", summary.columns["x"], summary.columns["y"]));
     if (!plan.source.grid && !plan.place.grid.is_exact() && !plan.source.onto) {
       throw InputError(
           formatted("{}: the coordinates {}, and if not, a --grid", table.name(), doubt));
@@ -89,6 +97,9 @@ void settle_rows(const Table& table, const TracePlan& plan, const TimeRules& rul
                   counted(evidence.shown_twice, "row is", "rows are")));
   }
   settle_places(plan, scanned.places, std::move(scanned.rows_at), summary);
+  if (plan.has_trips()) {
+    settle_trips(plan, scanned);
+  }
   summary.rows_used = summary.rows_read;
   for (const auto& [cause, count] : summary.left_out) {
     summary.rows_used -= count;

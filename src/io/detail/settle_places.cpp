@@ -23,7 +23,12 @@ class Settler {
         summary_(summary) {}
 
   void run() {
+    merged_.lost.resize(plan_.has_trips() ? merged_.place_of.size() : 0);
     keep_if([&](PlaceId place) { return rows_at_[place] > 0; }, "");
+    if (plan_.place.keeps_pairs) {
+      summary_.grid = places_.names.empty() ? std::optional(Grid()) : std::nullopt;
+      return;
+    }
     if (plan_.place.name && plan_.use == RowUse::kTracks) {
       PlaceMap trimmed = trim_names(places_);
       move_to(std::move(trimmed.places), trimmed.place_of, "");
@@ -51,17 +56,22 @@ class Settler {
 
  private:
   /// Moves the rows at each place p to `place_of[p]`, or leaves them out for `cause`.
-  void move_to(Places places, const std::vector<PlaceId>& place_of, const std::string& cause) {
+  void move_to(Places places, const std::vector<PlaceId>& place_of, const char* cause) {
     std::vector<std::uint64_t> rows_at(places.size());
     for (PlaceId place = 0; place < place_of.size(); ++place) {
       if (place_of[place] != kUnseen) {
         rows_at[place_of[place]] += rows_at_[place];
-      } else if (rows_at_[place] > 0) {
+      } else if (rows_at_[place] > 0 && !plan_.has_trips()) {
         summary_.left_out[cause] += rows_at_[place];
       }
     }
-    for (Codes& codes : merged_.place_of) {
+    for (std::size_t coder = 0; coder < merged_.place_of.size(); ++coder) {
+      Codes& codes = merged_.place_of[coder];
       for (std::uint32_t& place : codes) {
+        // Whether a trip is left out depends on its other end too.
+        if (plan_.has_trips() && place != kUnseen && place_of[place] == kUnseen) {
+          merged_.lost[coder].emplace(&place - codes.data(), cause);
+        }
         place = place == kUnseen ? kUnseen : place_of[place];
       }
     }
@@ -70,7 +80,7 @@ class Settler {
   }
 
   template <typename IsKept>
-  void keep_if(const IsKept& is_kept, const std::string& cause) {
+  void keep_if(const IsKept& is_kept, const char* cause) {
     std::vector<PlaceId> place_of(places_.size(), kUnseen);
     PlaceId count = 0;
     for (PlaceId place = 0; place < place_of.size(); ++place) {

@@ -42,9 +42,17 @@ void check_is_person(const Header& header, const ReadSummary& columns) {
 
 }  // namespace
 
+Frame frame_in(const Header& header, const TraceSource& source) {
+  const auto trip = find_trip_columns(header, source);
+  const auto columns =
+      trip ? trip->start.coordinates : find_coordinates(header, source.lat, source.lon);
+  return !columns ? Frame::kNone : columns->are_degrees ? Frame::kDegrees : Frame::kMetres;
+}
+
 Table open_traces(const TraceSource& source) {
   std::vector<Role> roles = coordinate_roles(source.lat, source.lon);
   std::ranges::copy(time_roles(source.time), std::back_inserter(roles));
+  std::ranges::copy(trip_roles(source), std::back_inserter(roles));
   roles.push_back(user_role(source.user));
   roles.push_back(place_role(source.place, false));
   return {list_files(source.paths, source.places.value_or("")),
@@ -57,15 +65,13 @@ TracePlan::TracePlan(const TraceSource& trace_source, RowUse row_use, const Head
       use(row_use),
       grid(files.grid ? files.grid : grid_for(source)),
       first_names_(first.names) {
-  add("user", user_role(source.user).require(first, "name it with --user"));
-  if (source.needs_times) {
-    const std::vector<std::size_t> columns = find_time(first, source.time);
-    if (columns.empty()) {
-      refuse_header(first, "has no column for the time", "name it with --time");
-    }
-    for (const std::size_t column : columns) {
-      time.push_back(add(column == columns.back() ? "time" : "date", column));
-    }
+  if (const auto trip = use == RowUse::kTracks ? std::nullopt : find_trip_columns(first, source)) {
+    plan_trip(*trip);
+  } else if (use == RowUse::kTrips) {
+    refuse_header(first, "has no columns for the start and the end of a trip",
+                  "name them with --trip-start and --trip-end");
+  } else {
+    plan_trace(first);
   }
   plan_places(first, files);
   if (source.amount) {
@@ -78,7 +84,7 @@ TracePlan::TracePlan(const TraceSource& trace_source, RowUse row_use, const Head
       column && use == RowUse::kTracks) {
     confidence = add("confidence", *column);
   }
-  if (source.is_domain_declared && !source.user) {
+  if (source.is_domain_declared && !source.user && !has_trips()) {
     ReadSummary columns;
     describe_columns(first, columns);
     check_is_person(first, columns);
@@ -90,30 +96,86 @@ std::size_t TracePlan::add(const std::string& word, std::size_t column) {
   return sources_.size() - 1;
 }
 
-void TracePlan::plan_places(const Header& first, const ReadFiles& files) {
-  auto coordinates = find_coordinates(first, source.lat, source.lon);
-  auto name = place_role(source.place, coordinates.has_value()).find(first);
+void TracePlan::add_time(const std::string& end, const std::vector<std::size_t>& columns,
+                         std::vector<std::size_t>& indices) {
+  for (const std::size_t column : columns) {
+    indices.push_back(add(end + (column == columns.back() ? "time" : "date"), column));
+  }
+}
+
+PlaceRules TracePlan::add_place(const std::string& end, const EndColumns& columns) {
+  const auto& coordinates = columns.coordinates;
+  // Naming the coordinates and not the place says which of them is meant.
+  const bool wants_coordinates = (source.lat || source.lon) && !source.place;
+  PlaceRules rules;
+  if (columns.name && !(coordinates && (wants_coordinates || (grid && !source.places)))) {
+    rules.name = add(end + "place", *columns.name);
+  }
+  if (coordinates) {
+    rules.frame = coordinates->are_degrees ? Frame::kDegrees : Frame::kMetres;
+    rules.coordinates = {add(end + (coordinates->are_degrees ? "lat" : "y"), coordinates->north),
+                         add(end + (coordinates->are_degrees ? "lon" : "x"), coordinates->east)};
+  }
+  return rules;
+}
+
+void TracePlan::plan_trace(const Header& first) {
+  user = add("user", user_role(source.user).require(first, "name it with --user"));
+  if (source.needs_times) {
+    add_time("", find_time(first, source.time), time);
+    if (time.empty()) {
+      refuse_header(first, "has no column for the time", "name it with --time");
+    }
+  }
+  const auto coordinates = find_coordinates(first, source.lat, source.lon);
+  const auto name = place_role(source.place, coordinates.has_value()).find(first);
   if (!name && !coordinates) {
     refuse_header(first, "has no column for the position",
                   "name it with --lat and --lon, or with --place");
   }
-  // Naming the coordinates and not the place says which of them is meant.
-  const bool wants_coordinates = (source.lat || source.lon) && !source.place;
-  if (name && coordinates && (wants_coordinates || (grid && !source.places))) {
-    name.reset();
+  place = add_place("", {{}, name, coordinates});
+}
+
+void TracePlan::plan_trip(const TripColumns& trip) {
+  if (trip.rider) {
+    user = add("user", *trip.rider);
   }
-  if (name) {
-    place.name = add("place", *name);
+  if (source.needs_times) {
+    add_time("start_", trip.start.time, time);
+    if (trip.end.time == trip.start.time) {
+      end_time = time;
+    } else {
+      add_time("end_", trip.end.time, end_time);
+    }
   }
-  if (coordinates) {
-    place.frame = coordinates->are_degrees ? Frame::kDegrees : Frame::kMetres;
-    place.coordinates = {add(coordinates->are_degrees ? "lat" : "y", coordinates->north),
-                         add(coordinates->are_degrees ? "lon" : "x", coordinates->east)};
+  const std::size_t first = sources_.size();
+  place = add_place("start_", trip.start);
+  end_shift = sources_.size() - first;
+  add_place("end_", trip.end);
+}
+
+void TracePlan::plan_unnamed(const ReadFiles& files) {
+  place.keeps_pairs = is_finest();
+  place.names_the_rest = !is_finest();
+  place.grid = source.at_own_resolution ? Grid() : Grid::default_for(place.frame);
+  if (source.places && !is_finest()) {
+    listed_ = files.places ? *files.places : read_places(*source.places, source.encoding);
+    if (listed_.frame == place.frame &&
+        std::ranges::any_of(listed_.positions, &Position::is_located)) {
+      snapper_ = std::make_unique<Snapper>(listed_);
+      place.snapper = snapper_.get();
+    }
   }
-  if (name) {
+}
+
+void TracePlan::plan_places(const Header& first, const ReadFiles& files) {
+  if (place.name) {
+    if (has_trips() && !place.coordinates.empty()) {
+      plan_unnamed(files);
+    }
     return;
   }
-  if (source.places) {
+  if (source.places && !is_finest()) {
     snapped_to = files.places ? *files.places : read_places(*source.places, source.encoding);
   } else if (source.onto && !grid && !source.at_own_resolution) {
     snapped_to = source.onto;
@@ -143,7 +205,24 @@ void TracePlan::plan_places(const Header& first, const ReadFiles& files) {
   place.grid = *grid;
 }
 
+std::vector<std::size_t> TracePlan::choose_for_trips(const Header& header) const {
+  TraceSource unlisted = source;
+  // Only the columns are wanted, so the file of places need not be read again.
+  unlisted.at_own_resolution = true;
+  const TracePlan other(unlisted, RowUse::kTrips, header, {grid});
+  if (!std::ranges::equal(sources_, other.sources_, {}, &Source::word, &Source::word)) {
+    refuse_header(header, "doesn't give its trips as the first file does",
+                  "files that are read together need the same kinds of column");
+  }
+  std::vector<std::size_t> columns(sources_.size());
+  std::ranges::transform(other.sources_, columns.begin(), &Source::column);
+  return columns;
+}
+
 std::vector<std::size_t> TracePlan::choose(const Header& header) const {
+  if (has_trips()) {
+    return choose_for_trips(header);
+  }
   std::vector<Role> usual = coordinate_roles({}, {});
   usual.insert(usual.end(), {user_role({}), place_role({}, false), {}});
   for (const Role& role : time_roles({})) {
@@ -169,7 +248,7 @@ std::vector<std::size_t> TracePlan::choose(const Header& header) const {
 
 std::vector<std::size_t> TracePlan::choose_times(const Header& header) const {
   const std::vector<std::size_t> all = choose(header);
-  return {all.begin() + time.front(), all.begin() + time.back() + 1};
+  return {all.begin() + time.front(), all.begin() + (has_trips() ? end_time : time).back() + 1};
 }
 
 void TracePlan::describe_columns(const Header& first, ReadSummary& summary) const {

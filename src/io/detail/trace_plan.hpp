@@ -8,11 +8,15 @@
 #include "ashtrace/io/detail/place_coder.hpp"
 #include "ashtrace/io/detail/table.hpp"
 #include "ashtrace/io/detail/trace_rows.hpp"
+#include "ashtrace/io/detail/trip_columns.hpp"
 
 namespace ashtrace::detail {
 
 /// Opens the source's files, knowing their headers by the names of traces' columns.
 Table open_traces(const TraceSource& source);
+
+/// What the coordinates under this header are in.
+Frame frame_in(const Header& header, const TraceSource& source);
 
 /// The files that the options name, read already: for a machine that doesn't have them.
 struct ReadFiles {
@@ -34,12 +38,17 @@ class TracePlan {
 
   void describe_columns(const Header& first, ReadSummary& summary) const;
 
+  bool has_trips() const { return end_shift > 0; }
+
   const TraceSource& source;
   const RowUse use;
 
   // Indices into a block's columns.
-  static constexpr std::size_t kUser = 0;
+  std::optional<std::size_t> user;
   std::vector<std::size_t> time;
+  std::vector<std::size_t> end_time;
+  /// How far the place of a trip's end lies after that of its start.
+  std::size_t end_shift = 0;
   std::optional<std::size_t> amount;
   std::optional<std::size_t> confidence;
   std::vector<std::size_t> known;
@@ -51,7 +60,14 @@ class TracePlan {
   std::optional<Places> snapped_to;
 
  private:
+  void plan_trace(const Header& first);
+  void plan_trip(const TripColumns& trip);
+  void add_time(const std::string& end, const std::vector<std::size_t>& columns,
+                std::vector<std::size_t>& indices);
+  PlaceRules add_place(const std::string& end, const EndColumns& columns);
   void plan_places(const Header& first, const ReadFiles& files);
+  void plan_unnamed(const ReadFiles& files);
+  std::vector<std::size_t> choose_for_trips(const Header& header) const;
   std::size_t add(const std::string& word, std::size_t column);
 
   struct Source {
@@ -59,8 +75,13 @@ class TracePlan {
     std::size_t column;
   };
 
+  /// Whether trips are told apart as finely as their table does, whatever the options say.
+  bool is_finest() const { return use == RowUse::kTrips && source.at_own_resolution; }
+
   std::vector<std::string> first_names_;
   std::vector<Source> sources_;
+  /// The places that trips' ends with no name are snapped to.
+  Places listed_;
   std::unique_ptr<Snapper> snapper_;
 };
 

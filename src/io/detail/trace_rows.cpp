@@ -11,6 +11,7 @@
 #include "ashtrace/io/detail/scanned_rows.hpp"
 #include "ashtrace/io/detail/time_reader.hpp"
 #include "ashtrace/io/detail/trace_plan.hpp"
+#include "ashtrace/model/trips.hpp"
 
 namespace ashtrace::detail {
 namespace {
@@ -26,11 +27,7 @@ const char* cause_of(std::uint32_t person, Moment moment, std::uint32_t place) {
            : moment.status == Status::kNeverShown ? "nonexistent_time"
                                                   : "time_out_of_range";
   }
-  return place == kNoCode          ? "no_position"
-         : place == kAtZeroZero    ? "no_fix"
-         : place == kInNoZone      ? "outside_zones"
-         : place == kFarFromPlaces ? "far_from_places"
-                                   : "off_globe";
+  return cause_of_fault(place);
 }
 
 /// Of two offsets for one instant the larger is kept, so that the order of rows plays no part.
@@ -43,18 +40,27 @@ void note_offset(decltype(TraceRows::times)& offsets, std::uint32_t instant, std
 class alignas(64) RowReader {
  public:
   RowReader(const TracePlan& plan, const TimeRules& rules)
-      : times(rules), places(plan.place), plan_(plan), known_parts_(plan.known.size()) {}
+      : times(rules),
+        places(plan.place),
+        plan_(plan),
+        rules_(rules),
+        known_parts_(plan.known.size()) {}
 
   void read(const RowBlock& block) {
-    people.encode(block, TracePlan::kUser, person_codes_);
-    if (plan_.time.empty()) {
-      moments_.assign(block.rows, {.status = Status::kFine});
+    if (plan_.user) {
+      people.encode(block, *plan_.user, person_codes_);
     } else {
-      times.read(block, plan_.time, moments_);
+      person_codes_.assign(block.rows, kNoCode);
     }
+    read_times(block, plan_.time, moments_);
     places.encode(block, place_codes_);
     rows_read += block.rows;
-    keep_usable(block);
+    if (plan_.has_trips()) {
+      read_ends(block);
+      keep_trips(block);
+    } else {
+      keep_usable(block);
+    }
     if (plan_.amount) {
       const LoneMark mark = lone_mark_for(block.header->separator);
       fill(share.amounts, block,
@@ -81,6 +87,68 @@ class alignas(64) RowReader {
   std::uint64_t swapped = 0;
 
  private:
+  void read_times(const RowBlock& block, std::span<const std::size_t> columns,
+                  std::vector<Moment>& moments) {
+    if (columns.empty()) {
+      moments.assign(block.rows, {.status = Status::kFine});
+    } else {
+      times.read(block, columns, moments);
+    }
+  }
+
+  void read_ends(const RowBlock& block) {
+    read_times(block, plan_.end_time, end_moments_);
+    places.encode(block, end_codes_, plan_.end_shift);
+    if (plan_.end_time.size() < 2 ||
+        block.sources[plan_.end_time[0]] != block.sources[plan_.time[0]]) {
+      return;
+    }
+    // The ends share a date, so one that comes before its start is past midnight.
+    const auto offset_at = [&](Seconds instant) {
+      return rules_.zone ? rules_.zone->period_at(instant).offset : 0;
+    };
+    for (std::size_t row = 0; row < block.rows; ++row) {
+      Moment& end = end_moments_[row];
+      if (end.is_usable() && moments_[row].is_usable() && end.instant < moments_[row].instant) {
+        end.instant += kDay + offset_at(end.instant) - offset_at(end.instant + kDay);
+      }
+    }
+  }
+
+  void keep_trips(const RowBlock& block) {
+    rows_at.resize(places.size());
+    kept_.clear();
+    CodedRow* const rows = share.rows.room(2 * block.rows);
+    const bool needs_rider = plan_.user && plan_.use == RowUse::kTraces;
+    const auto is_point = [](Moment moment, std::uint32_t place) {
+      return moment.is_usable() && place < kFarFromPlaces;
+    };
+    const auto add = [&](std::uint32_t row, Moment moment, std::uint32_t place) {
+      rows[kept_.size()] = {person_codes_[row], moment.is_usable() ? moment.instant : kNoTime,
+                            place};
+      kept_.push_back(row);
+      if (place < kFarFromPlaces && (moment.is_usable() || plan_.use == RowUse::kTrips)) {
+        ++rows_at[place];
+      }
+    };
+    for (std::size_t row = 0; row < block.rows; ++row) {
+      const std::uint32_t person = needs_rider ? person_codes_[row] : 0;
+      const Moment start = moments_[row];
+      const Moment end = end_moments_[row];
+      if (person != kNoCode &&
+          (is_point(start, place_codes_[row]) || is_point(end, end_codes_[row]))) [[likely]] {
+        add(row, start, place_codes_[row]);
+        add(row, end, end_codes_[row]);
+        shown_twice +=
+            start.status == Status::kShownTwice || end.status == Status::kShownTwice ? 1 : 0;
+      } else {
+        ++left_out[cause_of(person, start, place_codes_[row])];
+        swapped += place_codes_[row] == kSwapped ? 1 : 0;
+      }
+    }
+    share.rows.keep(kept_.size());
+  }
+
   void keep_usable(const RowBlock& block) {
     rows_at.resize(places.size());
     kept_.resize(block.rows);
@@ -108,7 +176,7 @@ class alignas(64) RowReader {
 
   template <typename T, typename ValueAt>
   void fill(Pile<T>& pile, const RowBlock& block, const ValueAt& value_at) {
-    std::ranges::transform(kept_, pile.room(block.rows), value_at);
+    std::ranges::transform(kept_, pile.room(block.rows * (plan_.has_trips() ? 2 : 1)), value_at);
     pile.keep(kept_.size());
   }
 
@@ -155,9 +223,12 @@ class alignas(64) RowReader {
   }
 
   const TracePlan& plan_;
+  const TimeRules& rules_;
   Codes person_codes_;
   std::vector<Moment> moments_;
   Codes place_codes_;
+  std::vector<Moment> end_moments_;
+  Codes end_codes_;
   std::vector<std::uint32_t> kept_;
   std::vector<TextCoder> known_parts_;
   std::vector<std::uint64_t> fingerprints_;

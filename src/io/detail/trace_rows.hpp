@@ -43,8 +43,9 @@ struct TraceRows {
   ReadSummary summary;
 };
 
-/// Tracks may have several offsets with no zone, and a column of confidences.
-enum class RowUse { kTraces, kTracks };
+/// Tracks may have several offsets with no zone, and a column of confidences. Traces may be read
+/// from a table of trips; kTrips needs one, and keeps what there is of an end that isn't a point.
+enum class RowUse { kTraces, kTracks, kTrips };
 
 TraceRows read_rows(const TraceSource& source, RowUse use);
 
