@@ -28,6 +28,16 @@ Command simulate_city_command();
 // [check]
 // [/check]
 // [engine]
+Command contest_rules_command();
+Command contest_prepare_command();
+Command contest_defend_command();
+Command contest_check_command();
+Command contest_utility_command();
+Command contest_publish_command();
+Command contest_attack_command();
+Command contest_score_command();
+Command contest_judge_command();
+Command contest_rank_command();
 // [/engine]
 // [tables]
 Command simulate_households_command();
@@ -63,6 +73,16 @@ std::vector<Command> all_commands() {
       // [check]
       // [/check]
       // [engine]
+      contest_rules_command(),
+      contest_prepare_command(),
+      contest_defend_command(),
+      contest_check_command(),
+      contest_utility_command(),
+      contest_publish_command(),
+      contest_attack_command(),
+      contest_score_command(),
+      contest_judge_command(),
+      contest_rank_command(),
       // [/engine]
       // [tables]
       simulate_households_command(),

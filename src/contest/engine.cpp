@@ -64,6 +64,14 @@ Score attribute_score(double rate, double baseline, std::vector<Measure> measure
   return {rate, baseline, gain, std::move(measures)};
 }
 
+std::vector<Guesses> RuleSet::attack_each(std::span<const std::string> names, const File& release,
+                                          const File& knowledge, std::uint64_t seed) const {
+  std::vector<Guesses> guesses(names.size());
+  parallel_tasks(names.size(),
+                 [&](std::size_t i) { guesses[i] = attack(names[i], release, knowledge, seed); });
+  return guesses;
+}
+
 std::span<const RuleSet* const> rule_sets() {
 #define RULE_SET(folder) &folder::rule_set(),
   static const std::vector<const RuleSet*> kAll{ASHTRACE_RULE_SETS};
@@ -107,25 +115,22 @@ Guesses run_attack(const RuleSet& rules, std::string_view attack, const File& re
 std::vector<AttackScore> run_built_in_attacks(const RuleSet& rules, const Judge& judge,
                                               const Publication& publication, const File& knowledge,
                                               std::span<const std::string> attacks) {
-  std::vector<std::string> names(attacks.begin(), attacks.end());
-  if (names.empty()) {
-    for (const Method& method : rules.description().attacks) {
-      names.push_back(method.name);
-    }
+  const std::vector<Method>& methods = rules.description().attacks;
+  std::vector<std::string> names;
+  for (const std::string& attack : attacks) {
+    names.push_back(find_method("--attacks", methods, attack).name);
   }
-  std::vector<std::vector<AttackScore>> by_attack(names.size());
-  parallel_tasks(names.size(), [&](std::size_t index) {
-    const Guesses guesses = run_attack(rules, names[index], publication.release, knowledge, 1);
+  for (std::size_t i = 0; attacks.empty() && i < methods.size(); ++i) {
+    names.push_back(methods[i].name);
+  }
+  const auto guesses = rules.attack_each(names, publication.release, knowledge, kAttackSeed);
+  std::vector<AttackScore> scores;
+  for (std::size_t i = 0; i < names.size(); ++i) {
     for (const Goal goal : {Goal::kIdentity, Goal::kAttribute}) {
-      if (const auto& guess = guesses[goal]) {
-        by_attack[index].push_back(
-            {names[index], goal, judge.score(goal, *guess, publication.secret)});
+      if (const auto& guess = guesses[i][goal]) {
+        scores.push_back({names[i], goal, judge.score(goal, *guess, publication.secret)});
       }
     }
-  });
-  std::vector<AttackScore> scores;
-  for (const auto& some : by_attack) {
-    scores.insert(scores.end(), some.begin(), some.end());
   }
   return scores;
 }

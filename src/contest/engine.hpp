@@ -27,14 +27,16 @@ File run_defence(const RuleSet& rules, const Judge& judge, std::string_view defe
 Guesses run_attack(const RuleSet& rules, std::string_view attack, const File& release,
                    const File& knowledge, std::uint64_t seed);
 
+/// What the built-in attacks run with, so that a release gets the same scores everywhere.
+inline constexpr std::uint64_t kAttackSeed = 1;
+
 struct AttackScore {
   std::string attack;
   Goal goal = Goal::kIdentity;
   Score score;
 };
 
-/// Runs and scores the attacks named, or all of the rule set's if none is. The seed is fixed, so
-/// that the same release gets the same scores everywhere.
+/// Runs and scores the attacks named, or all of the rule set's if none is.
 std::vector<AttackScore> run_built_in_attacks(const RuleSet& rules, const Judge& judge,
                                               const Publication& publication, const File& knowledge,
                                               std::span<const std::string> attacks = {});

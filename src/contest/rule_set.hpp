@@ -200,6 +200,10 @@ class RuleSet {
   /// valid guesses for any release that `publish` can make, in bounded time.
   virtual Guesses attack(std::string_view name, const File& release, const File& knowledge,
                          std::uint64_t seed) const = 0;
+
+  /// `attack` for each name. Override it where attacks can share the work of reading.
+  virtual std::vector<Guesses> attack_each(std::span<const std::string> names, const File& release,
+                                           const File& knowledge, std::uint64_t seed) const;
 };
 
 }  // namespace ashtrace::contest

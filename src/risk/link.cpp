@@ -21,6 +21,8 @@ constexpr std::size_t kShortestList = 32;
 constexpr std::size_t kLongestList = 128;
 /// Links are chosen as if this share had a person, which costs little if fewer have.
 constexpr double kHopefulShare = 0.9;
+/// A candidate who is less likely isn't reported.
+constexpr float kLeastChance = 0.005F;
 /// Enough to learn from.
 constexpr std::size_t kSampledPeople = 2000;
 
@@ -166,6 +168,7 @@ double total_confidence(std::span<const Link> links) {
 struct Decision {
   std::vector<Link> links;
   double share_in_reference;
+  Groups<Link> candidates;
 };
 
 Decision decide(Search& search, const Periods& periods, std::size_t people,
@@ -187,7 +190,11 @@ Decision decide(Search& search, const Periods& periods, std::size_t people,
         if (candidates.items[i].person == chosen[pseudonym]) {
           decision.links[pseudonym] = {chosen[pseudonym], chances[i]};
         }
+        if (chances[i] >= kLeastChance) {
+          decision.candidates.items.push_back({candidates.items[i].person, chances[i]});
+        }
       }
+      decision.candidates.close_group();
     }
     return decision;
   };
@@ -227,12 +234,20 @@ Linking link(const Records& released, const Records& reference, const LinkOption
   const Periods periods = find_periods(both, options.pseudonyms);
 
   Search search(both, terrain, periods, mimic);
-  const auto [links, share] = decide(search, periods, people.size(), options.overlap);
+  const Decision decision = decide(search, periods, people.size(), options.overlap);
+  const auto& [links, share, candidates] = decision;
   for (std::size_t i = 0; i < links.size(); ++i) {
     if (links[i].person != kNobody) {
       result.links[pseudonyms[i]] = {people[links[i].person], links[i].confidence};
     }
   }
+  result.candidates = gather_groups<Link>(links.size(), [&](const auto& add) {
+    for (std::size_t i = 0; i < pseudonyms.size(); ++i) {
+      for (const Link& candidate : decision.candidates[i]) {
+        add(pseudonyms[i], {people[candidate.person], candidate.confidence});
+      }
+    }
+  });
   result.findings = {periods.count,    share,        search.is_same_time(), mimic.noise_m(),
                      mimic.replaced(), map.set_rows, map.hidden_rows};
   return result;

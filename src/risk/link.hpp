@@ -62,6 +62,8 @@ struct Linking {
   /// For each of the release's people.
   std::vector<Link> links;
   LinkFindings findings;
+  /// For each of the release's people, everyone whom they may well be.
+  Groups<Link> candidates;
 
   /// The sum of the confidences.
   double expected_right() const;

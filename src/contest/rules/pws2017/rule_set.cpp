@@ -1,0 +1,156 @@
+#include "ashtrace/contest/rule_set.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "ashtrace/base/text.hpp"
+#include "ashtrace/contest/deal.hpp"
+#include "ashtrace/contest/rules/pws2017/attacks.hpp"
+#include "ashtrace/contest/rules/pws2017/defences.hpp"
+#include "ashtrace/contest/rules/pws2017/judge.hpp"
+#include "ashtrace/simulate/retail.hpp"
+
+namespace ashtrace::contest::pws2017 {
+namespace {
+
+Description describe() {
+  return {
+      .name = "pws2017",
+      .title = "PWS Cup 2017: purchases under monthly pseudonyms",
+      .original = {"T.csv",
+                   "No header. Each row is `customer,receipt,date,time,item,price,quantity`, as in "
+                   "`12431,0,2010/12/1,9:09,22941,8.5,6`."},
+      .knowledge = {"knowledge.csv",
+                    "The original with only a share of each customer's rows; the others are "
+                    "`DEL,,,,,,`. Items are cut to their first two characters, the department."},
+      .submission =
+          {"AT.csv",
+           "Row i alters row i of the original, with a pseudonym in place of the "
+           "customer, or is `DEL,,,,,,`. At least half of the rows survive. A pseudonym "
+           "or receipt has letters, digits, `_` and `-`. No pseudonym is a customer's ID, "
+           "and a customer has only one in a month. A date is real, unpadded and in its "
+           "row's own month; a time is `H:M`; an item occurs in the original. A price has "
+           "1 to 5 digits and up to 2 decimals, and a quantity 1 to 6 digits."},
+      .release = {"S.csv", "The submission's surviving rows, shuffled."},
+      .secret = {"F.csv",
+                 "No header. A row for each customer, in ascending order: the ID, then the "
+                 "pseudonym in December, January and so on to November, or `DEL` where no row "
+                 "survives."},
+      .identity_guess = {"Fh.csv",
+                         "No header. A row for each customer, in ascending order: the ID, then 12 "
+                         "cells for December, January and so on to November, each a pseudonym or "
+                         "`DEL` for none."},
+      .attribute_guess =
+          {"items.csv",
+           "No header. A row for each customer, in ascending order: the ID, then the "
+           "item on which they spent most in the original."},
+      .scoring =
+          "Utility is 1 less the largest of seven losses. `E1`, `E2` and `E3_sim` are the changes "
+          "in the cosines between items, by large totals, by small totals, and among the 100 items "
+          "with most buyers; each pseudonym counts as a buyer of its own. `E3_list` is the share "
+          "of "
+          "those 100 that drop out. `E4` is the mean shift in days over 31, `E5` the mean relative "
+          "change in price, and `E6` the share of rows deleted.\n\n"
+          "A customer is re-identified if all 12 cells are right; `pseudonym_rate` counts each "
+          "month's pseudonym alone. An estimate is right if no item took more of the customer's "
+          "money. Its baseline is the best guess of one item for everybody.",
+      .defences = sample_defences(),
+      .attacks = all_attacks(),
+      .people = 500,
+      .knowledge_share = 0.5,
+      .utility_floor = 0,
+      .utility_weight = 0.5};
+}
+
+/// Whether attackers know each row. They know some of everybody's, as guesses must list everybody.
+std::vector<bool> draw_known(const Purchases& purchases, double share, RandomSource& random) {
+  Groups<std::uint32_t> rows = rows_by_user(purchases);
+  std::vector<bool> is_known(purchases.rows.size());
+  for (std::size_t user = 0; user < rows.size(); ++user) {
+    random.shuffle(rows[user]);
+    const double count = share * static_cast<double>(rows[user].size()) + random.uniform();
+    for (const std::uint32_t place : rows[user].first(
+             std::clamp<std::size_t>(static_cast<std::size_t>(count), 1, rows[user].size()))) {
+      is_known[place] = true;
+    }
+  }
+  return is_known;
+}
+
+class Rules2017 : public RuleSet {
+ public:
+  const Description& description() const override { return description_; }
+
+  File simulate(std::size_t people, std::uint64_t seed) const override {
+    const Retail shop = simulate_retail({.customers = people, .seed = seed});
+    File source{"simulated purchases", ""};
+    for (const Purchase& purchase : shop.purchases) {
+      const std::string time = format_local_time(purchase.time);
+      const auto part = [&](std::size_t start, std::size_t size) {
+        return to_whole(std::string_view(time).substr(start, size)).value_or(0);
+      };
+      add_row(source.bytes,
+              {shop.customers[purchase.customer].id, "0",
+               formatted("{}/{}/{}", part(0, 4), part(5, 2), part(8, 2)),
+               formatted("{}:{:02}", part(11, 2), part(14, 2)), shop.items[purchase.item],
+               write_price(purchase.price_cents), std::to_string(purchase.quantity)});
+    }
+    return source;
+  }
+
+  std::vector<Dataset> prepare(std::span<const File> source, std::size_t parts, double share,
+                               RandomSource& random) const override {
+    File all{"the source", ""};
+    for (const File& file : source) {
+      const Purchases purchases(file);
+      for (const Row& row : purchases.rows) {
+        add_row(all.bytes, purchases.cells(row));
+      }
+    }
+    const Purchases purchases(all);
+    const auto part_of = deal(purchases.users.size(), parts, share, random);
+    const std::vector<bool> is_known = draw_known(purchases, share, random);
+    std::vector<Dataset> datasets(
+        parts, {{description_.original.file_name, ""}, {description_.knowledge.file_name, ""}});
+    for (const Row& row : purchases.rows) {
+      Dataset& dataset = datasets[part_of[row.user]];
+      Cells cells = purchases.cells(row);
+      // A receipt's number would give its rows away; the contest's were all 0.
+      cells[kReceipt] = "0";
+      add_row(dataset.original.bytes, cells);
+      cells[kItem] = department_of(cells[kItem]);
+      if (is_known[row.index]) {
+        add_row(dataset.knowledge.bytes, cells);
+      } else {
+        dataset.knowledge.bytes += kDeletedLine;
+      }
+    }
+    return datasets;
+  }
+
+  std::unique_ptr<const Judge> load(Dataset dataset) const override {
+    return load_judge(std::move(dataset.original));
+  }
+
+  Guesses attack(std::string_view name, const File& release, const File& knowledge,
+                 std::uint64_t seed) const override {
+    return attack_each(std::array{std::string(name)}, release, knowledge, seed)[0];
+  }
+
+  std::vector<Guesses> attack_each(std::span<const std::string> names, const File& release,
+                                   const File& knowledge, std::uint64_t /*seed*/) const override {
+    return run_attacks(names, Purchases(release), Purchases(knowledge));
+  }
+
+ private:
+  Description description_ = describe();
+};
+
+}  // namespace
+
+const RuleSet& rule_set() {
+  static const Rules2017 kRules;
+  return kRules;
+}
+
+}  // namespace ashtrace::contest::pws2017
