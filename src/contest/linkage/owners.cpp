@@ -1,0 +1,71 @@
+#include "ashtrace/contest/linkage/owners.hpp"
+
+#include <algorithm>
+
+#include "ashtrace/base/text.hpp"
+
+namespace ashtrace::contest {
+
+Format owners_format() {
+  return {"secret.csv",
+          "`declared,apparent`, in the release's order: who the defender says each one is, and who "
+          "the judge takes it for."};
+}
+
+std::string_view owners_help() {
+  return "An identity guess has two rates: against the owners that the defender declared, and "
+         "against the apparent owners, whom the judge draws by running `best` with the whole "
+         "original. The higher one counts, so misreporting who is who costs utility and buys no "
+         "safety.";
+}
+
+File write_owners(std::span<const PersonId> declared, std::span<const PersonId> apparent,
+                  const Codes& people) {
+  File secret{owners_format().file_name, "declared,apparent\n"};
+  for (std::size_t entry = 0; entry < declared.size(); ++entry) {
+    add_row(secret.bytes,
+            {people[declared[entry]], apparent[entry] == kNobody ? "" : people[apparent[entry]]});
+  }
+  return secret;
+}
+
+File write_links(std::string_view person_word, std::span<const PersonId> links,
+                 const Codes& people) {
+  File guess{"identity.csv", ""};
+  add_row(guess.bytes, {person_word});
+  for (const PersonId person : links) {
+    add_row(guess.bytes, {people[person]});
+  }
+  return guess;
+}
+
+Score score_links(std::string_view person_word, const File& guess, const File& secret,
+                  const Codes& people) {
+  const Sheet owners(secret, {.header = "declared,apparent"});
+  const std::size_t entries = owners.rows();
+  const Sheet links(guess, {.header = person_word, .min_rows = entries, .max_rows = entries});
+  Faults faults(guess);
+  double declared = 0;
+  double apparent = 0;
+  for (std::size_t entry = 0; entry < entries; ++entry) {
+    if (!people.find(owners(entry, 0))) {
+      refuse(secret, owners.line(entry), std::string(person_word),
+             "the secret must come from a release of this original");
+    }
+    if (!people.find(links(entry, 0))) {
+      faults.add(links.line(entry), std::string(person_word),
+                 formatted("the {} must be one that the knowledge lists", person_word));
+    }
+    declared += links(entry, 0) == owners(entry, 0) ? 1 : 0;
+    apparent += links(entry, 0) == owners(entry, 1) ? 1 : 0;
+  }
+  faults.refuse_if_any();
+  declared /= static_cast<double>(entries);
+  apparent /= static_cast<double>(entries);
+  Score score = identity_score(declared, 1 / static_cast<double>(people.size()),
+                               {{"apparent_rate", apparent}});
+  score.success = std::max(declared, apparent);
+  return score;
+}
+
+}  // namespace ashtrace::contest
