@@ -40,7 +40,7 @@ ashtrace_layer(audit COLD ON report simulate WITH nlohmann_json::nlohmann_json)
 target_compile_definitions(ashtrace_audit PRIVATE ASHTRACE_VERSION="${PROJECT_VERSION}")
 
 # [engine]
-ashtrace_layer(contest ON protect risk simulate WITH boost_headers)
+ashtrace_layer(contest ON io protect risk simulate WITH boost_headers)
 # Each folder of contest/rules is a rule set.
 file(GLOB rule_sets CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/contest/rules
      contest/rules/*)

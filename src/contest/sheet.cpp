@@ -1,6 +1,7 @@
 #include "ashtrace/contest/sheet.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -65,7 +66,8 @@ std::string wrong_rows(const Shape& shape, const std::string& found) {
 
 }  // namespace
 
-Sheet::Sheet(const File& file, const Shape& shape) : bytes_(file.bytes.data()) {
+Sheet::Sheet(const File& file, const Shape& shape)
+    : bytes_(file.bytes.data()), inner_quotes_(shape.inner_quotes) {
   std::string_view text = body_of(file);
   std::size_t columns = shape.columns;
   std::size_t number = 0;
@@ -123,6 +125,9 @@ std::size_t Sheet::split(std::string_view line) {
     const char* last = nullptr;
     if (first != end && *first == '"') {
       last = std::find(++first, end, '"');
+      while (inner_quotes_ && end - last > 1 && last[1] == '"') {
+        last = std::find(last + 2, end, '"');
+      }
       if (last == end) {
         return 0;
       }
@@ -166,6 +171,13 @@ std::optional<double> to_number(std::string_view text) {
     return std::nullopt;
   }
   return value;
+}
+
+std::string number_text(double number) {
+  const bool is_usual = std::abs(number) >= 1e-4 && std::abs(number) < 1e21;
+  const auto style = is_usual ? std::chars_format::fixed : std::chars_format::general;
+  std::array<char, 32> text{};
+  return {text.data(), std::to_chars(text.begin(), text.end(), number + 0.0, style).ptr};
 }
 
 bool is_name(std::string_view text) {

@@ -26,6 +26,8 @@ struct Shape {
   /// Not counting the header.
   std::size_t min_rows = 1;
   std::size_t max_rows = kMaxRows;
+  /// A quoted cell may hold doubled quotes, which stay as they are: for columns that go unused.
+  bool inner_quotes = false;
 };
 
 /// The cells of a comma-separated file, as views of its bytes: the file must outlive it and stay
@@ -60,6 +62,7 @@ class Sheet {
   std::size_t split(std::string_view line);
 
   const char* bytes_;
+  bool inner_quotes_;
   std::size_t columns_ = 1;
   std::vector<std::string_view> header_;
   std::vector<Cell> cells_;
@@ -70,6 +73,9 @@ std::optional<std::uint64_t> to_whole(std::string_view text);
 
 /// A finite number, such as "-1.5" or "2e3".
 std::optional<double> to_number(std::string_view text);
+
+/// The shortest digits that give the number back, with no exponent unless it is tiny or vast.
+std::string number_text(double number);
 
 /// 1 to 64 letters, digits, `_` and `-`, as a pseudonym must be.
 bool is_name(std::string_view text);

@@ -1,3 +1,5 @@
+#include "ashtrace/contest/rule_set.hpp"
+
 #include <cmath>
 
 #include "ashtrace/base/text.hpp"
@@ -8,6 +10,7 @@
 #include "ashtrace/contest/rules/households/defences.hpp"
 #include "ashtrace/contest/rules/households/estimates.hpp"
 #include "ashtrace/contest/rules/households/utility.hpp"
+#include "ashtrace/io/cell_text.hpp"
 #include "ashtrace/simulate/households.hpp"
 
 namespace ashtrace::contest::households {
@@ -117,20 +120,24 @@ class SurveyJudge final : public Judge {
 /// The rows of all the files, under the first one's header.
 File join(std::span<const File> source) {
   File joined{source.front().name, ""};
-  std::string header;
-  std::vector<std::string_view> cells;
+  std::vector<std::string_view> header;
   for (const File& file : source) {
-    const Sheet sheet(file, {.header = header, .any_header = true});
-    if (header.empty()) {
-      add_row(joined.bytes, sheet.header());
-      header = joined.bytes.substr(0, joined.bytes.size() - 1);
+    const Sheet sheet(file, {.any_header = true});
+    const auto add_line = [&](const auto& cell_at) {
+      std::vector<std::string> cells(sheet.columns());
+      for (std::size_t column = 0; column < cells.size(); ++column) {
+        cells[column] = as_spreadsheet_text(cell_at(column));
+      }
+      add_row(joined.bytes, std::vector<std::string_view>(cells.begin(), cells.end()));
+    };
+    if (joined.bytes.empty()) {
+      add_line([&](std::size_t column) { return sheet.header()[column]; });
+      header = sheet.header();
+    } else if (sheet.header() != header) {
+      refuse(file, 1, "header", "the first line must be the same in every file");
     }
     for (std::size_t row = 0; row < sheet.rows(); ++row) {
-      cells.clear();
-      for (std::size_t column = 0; column < sheet.columns(); ++column) {
-        cells.push_back(sheet(row, column));
-      }
-      add_row(joined.bytes, cells);
+      add_line([&](std::size_t column) { return sheet(row, column); });
     }
   }
   return joined;

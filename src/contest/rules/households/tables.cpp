@@ -1,8 +1,6 @@
 #include "ashtrace/contest/rules/households/tables.hpp"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <cmath>
 #include <limits>
 
@@ -14,13 +12,6 @@ namespace {
 
 constexpr std::string_view kAmountMark = "amount:";
 constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
-
-/// The shortest digits that give the value back, with no exponent unless it is tiny.
-std::string amount_text(double amount) {
-  std::array<char, 48> text{};
-  const auto style = std::abs(amount) < 1e-4 ? std::chars_format::general : std::chars_format::fixed;
-  return {text.data(), std::to_chars(text.begin(), text.end(), amount + 0.0, style).ptr};
-}
 
 void add_cells(std::string& bytes, const std::vector<std::string>& cells) {
   add_row(bytes, std::vector<std::string_view>(cells.begin(), cells.end()));
@@ -216,7 +207,7 @@ std::string Survey::write(const Table& table, std::span<const PersonId> declared
     double sum = 0;
     for (std::size_t amount = 0; amount < layout_.amounts.size(); ++amount) {
       const std::size_t column = layout_.amounts[amount];
-      cells[column] = amount_text(table.amounts[amount][row]);
+      cells[column] = number_text(table.amounts[amount][row]);
       sum += std::ranges::binary_search(layout_.parts, column) ? table.amounts[amount][row] : 0;
     }
     if (layout_.total) {
@@ -245,7 +236,7 @@ std::string Survey::write_knowledge(const Table& table, double share, RandomSour
     const std::size_t asked = random.below(table.amounts.size());
     for (std::size_t amount = 0; amount < table.amounts.size(); ++amount) {
       cells.push_back(amount == asked        ? "?"
-                      : random.chance(share) ? amount_text(table.amounts[amount][row])
+                      : random.chance(share) ? number_text(table.amounts[amount][row])
                                              : "");
     }
     add_cells(bytes, cells);
@@ -315,7 +306,7 @@ Table Knowledge::read_release(const File& release) {
 File write_estimates(std::span<const double> estimates) {
   File guess{"attribute.csv", "amount\n"};
   for (const double estimate : estimates) {
-    add_row(guess.bytes, {amount_text(estimate)});
+    add_row(guess.bytes, {number_text(estimate)});
   }
   return guess;
 }
