@@ -7,6 +7,7 @@
 
 #include "ashtrace/base/parallel.hpp"
 #include "ashtrace/base/random.hpp"
+#include "ashtrace/solve/matching.hpp"
 
 namespace ashtrace::contest {
 namespace {
@@ -15,52 +16,83 @@ using linking::Candidate;
 
 constexpr std::size_t kShortlist = 40;
 /// Everybody is compared this many times, each followed by some rounds of learning on the shortlists.
-constexpr int kSearches = 2;
+constexpr int kSearches = 3;
 constexpr int kRounds = 3;
 /// The evidence of an entry's best candidate against "nobody": each entry is somebody.
 constexpr float kLead = 6;
-/// The clues are only a model, and an attacker may be surer than it is.
-constexpr double kSharpness = 2;
 
-Groups<Candidate> shortlist(std::size_t entries, std::size_t people, const Clues& clues) {
-  const std::size_t length = std::min(kShortlist, people);
-  Groups<Candidate> candidates;
-  candidates.items.resize(entries * length);
-  for (std::size_t entry = 1; entry <= entries; ++entry) {
-    candidates.starts.push_back(entry * length);
+double gumbel(double uniform) { return -std::log(-std::log(uniform + 0x1p-54)); }
+
+/// Picks each entry's candidates by priority sampling (Duffield, Lund and Thorup, 2007): the likely
+/// ones surely, and a sample of the others, each of whom stands for several. With the best alone,
+/// the clues would learn that a table of pure noise resembles its people.
+class Shortlists {
+ public:
+  Shortlists(std::size_t entries, std::size_t people)
+      : entries_(entries), length_(std::min(kShortlist, people)), luck_(2 * people) {
+    SeededRandom random(0);
+    std::ranges::generate(luck_, [&] { return static_cast<float>(gumbel(random.uniform())); });
   }
-  parallel_ranges(entries, [&](std::size_t begin, std::size_t end) {
-    std::vector<float> evidence(people);
-    std::vector<Candidate> all(people);
-    for (std::size_t entry = begin; entry < end; ++entry) {
-      std::ranges::fill(evidence, 0);
-      for (const auto& clue : clues) {
-        clue->add_evidence(entry, evidence);
-      }
-      for (PersonId person = 0; person < people; ++person) {
-        all[person] = {person, evidence[person]};
-      }
-      std::ranges::partial_sort_copy(all, candidates[entry], [](Candidate one, Candidate other) {
-        return one.evidence > other.evidence ||
-               (one.evidence == other.evidence && one.person < other.person);
-      });
-    }
-  });
-  return candidates;
-}
 
-void reconsider(Groups<Candidate>& candidates, const Clues& clues) {
-  parallel_ranges(candidates.size(), [&](std::size_t begin, std::size_t end) {
-    for (std::size_t entry = begin; entry < end; ++entry) {
-      for (Candidate& candidate : candidates[entry]) {
-        candidate.evidence = 0;
+  Groups<Candidate> search(const Clues& clues) {
+    Groups<Candidate> candidates;
+    candidates.items.resize(entries_ * length_);
+    stands_for_.resize(entries_ * length_);
+    for (std::size_t entry = 1; entry <= entries_; ++entry) {
+      candidates.starts.push_back(entry * length_);
+    }
+    parallel_ranges(entries_, [&](std::size_t begin, std::size_t end) {
+      std::vector<float> evidence(luck_.size() / 2);
+      for (std::size_t entry = begin; entry < end; ++entry) {
+        std::ranges::fill(evidence, 0);
         for (const auto& clue : clues) {
-          candidate.evidence += clue->evidence(entry, candidate.person);
+          clue->add_evidence(entry, evidence);
+        }
+        pick(entry, evidence, candidates[entry]);
+      }
+    });
+    return candidates;
+  }
+
+  void reconsider(Groups<Candidate>& candidates, const Clues& clues) const {
+    parallel_ranges(entries_, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t at = begin * length_; at < end * length_; ++at) {
+        Candidate& candidate = candidates.items[at];
+        candidate.evidence = stands_for_[at];
+        for (const auto& clue : clues) {
+          candidate.evidence += clue->evidence(at / length_, candidate.person);
         }
       }
+    });
+  }
+
+ private:
+  void pick(std::size_t entry, std::span<const float> evidence, std::span<Candidate> picked) {
+    const std::span luck = std::span(luck_).subspan(mix(entry) % evidence.size());
+    std::vector<std::pair<float, PersonId>> priorities(evidence.size());
+    for (PersonId person = 0; person < evidence.size(); ++person) {
+      priorities[person] = {evidence[person] + luck[person], person};
     }
-  });
-}
+    const std::size_t ranked = std::min(length_ + 1, priorities.size());
+    std::ranges::partial_sort(priorities, priorities.begin() + static_cast<std::ptrdiff_t>(ranked),
+                              std::greater());
+    for (std::size_t place = 0; place < length_; ++place) {
+      const PersonId person = priorities[place].second;
+      const double inclusion =
+          ranked > length_ ? -std::expm1(-std::exp(double{evidence[person]} - priorities[length_].first))
+                           : 1;
+      const auto stands_for = static_cast<float>(-std::log(std::max(inclusion, 1e-9)));
+      stands_for_[entry * length_ + place] = stands_for;
+      picked[place] = {person, evidence[person] + stands_for};
+    }
+  }
+
+  std::size_t entries_;
+  std::size_t length_;
+  std::vector<float> luck_;
+  /// Beside the candidates: the logarithm of how many people each stands for.
+  std::vector<float> stands_for_;
+};
 
 void weigh(Linkage& linkage, std::size_t people) {
   for (std::size_t entry = 0; entry < linkage.candidates.size(); ++entry) {
@@ -87,26 +119,33 @@ std::vector<PersonId> Linkage::likeliest() const {
 }
 
 std::vector<PersonId> Linkage::draw(RandomSource& random) const {
-  std::vector<PersonId> drawn(candidates.size(), kNobody);
-  std::vector<double> totals(candidates.size());
-  for_each([&](std::uint32_t entry, PersonId person, float chance) {
-    const double weight = std::pow(chance, kSharpness);
-    totals[entry] += weight;
-    if (random.chance(weight / totals[entry])) {
-      drawn[entry] = person;
+  // The best matching under Gumbel noise (Papandreou and Yuille, 2011).
+  constexpr double kFloor = 12;
+  Groups<Gain> gains;
+  PersonId people = 0;
+  for (std::size_t entry = 0; entry < candidates.size(); ++entry) {
+    for (std::size_t at = candidates.starts[entry]; at < candidates.starts[entry + 1]; ++at) {
+      const double gain = kFloor + std::log(chances[at]) + gumbel(random.uniform());
+      if (gain > kFloor / 2) {
+        gains.items.push_back({candidates.items[at].person, static_cast<std::int32_t>(gain * 1e6)});
+      }
+      people = std::max(people, candidates.items[at].person + 1);
     }
-  });
-  return drawn;
+    gains.close_group();
+  }
+  static_assert(kUnmatched == kNobody);
+  return best_matching(gains, people);
 }
 
 Linkage link_entries(std::size_t entries, std::size_t people, Clues& clues) {
+  Shortlists shortlists(entries, people);
   Linkage linkage;
   for (int search = 0; search < kSearches; ++search) {
-    linkage.candidates = shortlist(entries, people, clues);
+    linkage.candidates = shortlists.search(clues);
     weigh(linkage, people);
     for (int round = 0; round < kRounds; ++round) {
       parallel_tasks(clues.size(), [&](std::size_t clue) { clues[clue]->learn(linkage); });
-      reconsider(linkage.candidates, clues);
+      shortlists.reconsider(linkage.candidates, clues);
       weigh(linkage, people);
     }
   }

@@ -36,7 +36,7 @@ struct Linkage {
 
   std::vector<PersonId> likeliest() const;
 
-  /// For each entry a person at random, by their chances with the favourites favoured, or kNobody.
+  /// For each entry a different person, at random by their chances, or kNobody.
   std::vector<PersonId> draw(RandomSource& random) const;
 };
 
