@@ -15,7 +15,8 @@ namespace {
 using linking::Candidate;
 
 constexpr std::size_t kShortlist = 40;
-/// Everybody is compared this many times, each followed by some rounds of learning on the shortlists.
+/// Everybody is compared this many times, each followed by some rounds of learning on the
+/// shortlists.
 constexpr int kSearches = 3;
 constexpr int kRounds = 3;
 /// The evidence of an entry's best candidate against "nobody": each entry is somebody.
@@ -79,8 +80,9 @@ class Shortlists {
     for (std::size_t place = 0; place < length_; ++place) {
       const PersonId person = priorities[place].second;
       const double inclusion =
-          ranked > length_ ? -std::expm1(-std::exp(double{evidence[person]} - priorities[length_].first))
-                           : 1;
+          ranked > length_
+              ? -std::expm1(-std::exp(double{evidence[person]} - priorities[length_].first))
+              : 1;
       const auto stands_for = static_cast<float>(-std::log(std::max(inclusion, 1e-9)));
       stands_for_[entry * length_ + place] = stands_for;
       picked[place] = {person, evidence[person] + stands_for};
@@ -169,7 +171,8 @@ std::vector<PersonId> nearest_people(std::size_t entries, std::size_t people,
   return links;
 }
 
-std::vector<PersonId> pair_by_rank(std::span<const double> entries, std::span<const double> people) {
+std::vector<PersonId> pair_by_rank(std::span<const double> entries,
+                                   std::span<const double> people) {
   const std::vector<PersonId> ranked = ascending_order(people);
   std::vector<PersonId> links(entries.size());
   for (std::size_t rank = 0; const std::uint32_t entry : ascending_order(entries)) {

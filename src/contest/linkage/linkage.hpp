@@ -57,8 +57,9 @@ class Clue {
 
 using Clues = std::vector<std::unique_ptr<Clue>>;
 
-/// Learns the defence and the links in turn, by expectation-maximisation as in Fellegi-Sunter record
-/// linkage, and weighs entries' rival claims to a person as `link` does. The clues are left fitted.
+/// Learns the defence and the links in turn, by expectation-maximisation as in Fellegi-Sunter
+/// record linkage, and weighs entries' rival claims to a person as `link` does. The clues are left
+/// fitted.
 Linkage link_entries(std::size_t entries, std::size_t people, Clues& clues);
 
 /// For each entry, the first person at the least `distance(entry, person)`.

@@ -26,7 +26,8 @@ File write_owners(std::span<const PersonId> declared, std::span<const PersonId> 
                   const Codes& people);
 
 /// An identity guess: one column, headed `person_word`, with a person for each entry.
-File write_links(std::string_view person_word, std::span<const PersonId> links, const Codes& people);
+File write_links(std::string_view person_word, std::span<const PersonId> links,
+                 const Codes& people);
 
 /// Its rate is the share of entries given their declared owner.
 Score score_links(std::string_view person_word, const File& guess, const File& secret,

@@ -77,7 +77,8 @@ std::size_t RankClue::size_of(float gap) {
 void RankClue::fit(const BySize& counts, double doubt) {
   const double known = std::accumulate(counts.begin(), counts.end() - 1, doubt);
   for (std::size_t size = 0; size <= kSizes; ++size) {
-    evidence_[size] = static_cast<float>(std::log((counts[size] / by_chance_[size] + doubt) / known));
+    evidence_[size] =
+        static_cast<float>(std::log((counts[size] / by_chance_[size] + doubt) / known));
   }
 }
 

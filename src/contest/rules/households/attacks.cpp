@@ -14,8 +14,7 @@ namespace {
 /// A table by row, with its amounts as ranks among the known ones.
 class Rows {
  public:
-  Rows(const Table& table, const Table& known)
-      : traits_(transposed(table.traits, table.rows())) {
+  Rows(const Table& table, const Table& known) : traits_(transposed(table.traits, table.rows())) {
     std::vector<std::vector<float>> columns;
     columns.reserve(table.amounts.size());
     for (std::size_t amount = 0; amount < table.amounts.size(); ++amount) {
@@ -29,7 +28,8 @@ class Rows {
     const std::span other = known.traits_[household];
     int count = 0;
     for (std::size_t trait = 0; trait < own.size(); ++trait) {
-      count += static_cast<int>(own[trait] != other[trait]) & static_cast<int>(own[trait] != kHidden);
+      count +=
+          static_cast<int>(own[trait] != other[trait]) & static_cast<int>(own[trait] != kHidden);
     }
     return count;
   }

@@ -33,8 +33,9 @@ Description describe() {
                      "an amount is a number, and the total is their sum within 1%."},
       .release = {"release.csv", "The submission without `row`, shuffled."},
       .secret = owners_format(),
-      .identity_guess = {"identity.csv",
-                         "`household`, with a line for each row of the release. Repeats are allowed."},
+      .identity_guess =
+          {"identity.csv",
+           "`household`, with a line for each row of the release. Repeats are allowed."},
       .attribute_guess = {"attribute.csv",
                           "`amount`, with a line for each household: its amount marked `?`."},
       .scoring = formatted(

@@ -26,8 +26,9 @@ Codes hidden_only() {
 double read_amount(const Sheet& sheet, std::size_t row, std::size_t column, Faults& faults) {
   const auto amount = to_amount(sheet(row, column));
   if (!amount) {
-    faults.add(sheet.line(row), "amount",
-               formatted("column {} must be a plain number such as 1234.5, up to 1e15", column + 1));
+    faults.add(
+        sheet.line(row), "amount",
+        formatted("column {} must be a plain number such as 1234.5, up to 1e15", column + 1));
   }
   return amount.value_or(kUnknown);
 }
@@ -148,15 +149,17 @@ void Survey::read_row(const Sheet& sheet, std::size_t row, std::span<const std::
     const std::size_t column = column_of[layout_.traits[trait]];
     const auto code = find_value(trait, sheet(row, column));
     if (!code) {
-      faults.add(sheet.line(row), "value",
-                 formatted("column {} must be * or a value that it has in the original", column + 1));
+      faults.add(
+          sheet.line(row), "value",
+          formatted("column {} must be * or a value that it has in the original", column + 1));
     }
     table.traits[trait].push_back(code.value_or(kHidden));
   }
   double sum = 0;
   for (std::size_t amount = 0; amount < layout_.amounts.size(); ++amount) {
     const std::size_t column = column_of[layout_.amounts[amount]];
-    const double value = table.amounts[amount].emplace_back(read_amount(sheet, row, column, faults));
+    const double value =
+        table.amounts[amount].emplace_back(read_amount(sheet, row, column, faults));
     if (value < 0 && !has_negatives_[amount]) {
       faults.add(sheet.line(row), "amount", formatted("column {} may not be negative", column + 1));
     }

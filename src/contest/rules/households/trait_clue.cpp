@@ -74,7 +74,8 @@ void TraitClue::learn(const Linkage& linkage) {
     if (released != kHidden) {
       shown += chance;
       // Some values are the same by luck.
-      kept += released == people_[person] ? chance * (1 - std::exp(different_ - same_[released])) : 0;
+      kept +=
+          released == people_[person] ? chance * (1 - std::exp(different_ - same_[released])) : 0;
     }
   });
   kept_ = kept / shown;

@@ -133,7 +133,8 @@ double cross_means_loss(const Survey& survey, const Table& table) {
     for (const std::size_t trait : tabulated_traits(survey)) {
       const std::size_t values = survey.value_count(trait);
       const Column counts = count_values(original.traits[trait], values);
-      const Column before = means_by_value(original.traits[trait], values, original.amounts[amount]);
+      const Column before =
+          means_by_value(original.traits[trait], values, original.amounts[amount]);
       const Column after = means_by_value(table.traits[trait], values, table.amounts[amount]);
       for (std::size_t value = 0; value < values; ++value) {
         error += counts[value] * gap(after[value], before[value]);
@@ -157,7 +158,8 @@ double cross_counts_loss(const Survey& survey, const Table& table) {
       Column cells(survey.value_count(one) * survey.value_count(other));
       const auto add = [&](const Table& from, double weight) {
         for (std::size_t row = 0; row < from.rows(); ++row) {
-          cells[from.traits[one][row] * survey.value_count(other) + from.traits[other][row]] += weight;
+          cells[from.traits[one][row] * survey.value_count(other) + from.traits[other][row]] +=
+              weight;
         }
       };
       const auto before = static_cast<double>(survey.table().rows());

@@ -43,7 +43,8 @@ class Attacker {
                          : pair_by_rank(total_spends(release_), total_spends(known));
     Sets estimates;
     for (const std::uint32_t entry : entry_of_each(links, known.size())) {
-      estimates.add_group(entry == kNobody ? std::span<const std::uint32_t>() : released_items_[entry]);
+      estimates.add_group(entry == kNobody ? std::span<const std::uint32_t>()
+                                           : released_items_[entry]);
     }
     return write(links, estimates);
   }

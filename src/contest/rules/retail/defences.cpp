@@ -57,8 +57,8 @@ void replace_items(Draft& draft, const Histories& original, double share, Seeded
 void delete_lines(Draft& draft, double share, SeededRandom& random) {
   for (std::vector<Line>& lines : draft) {
     random.shuffle(std::span(lines));
-    lines.resize(std::max<std::size_t>(
-        1, std::lround((1 - share) * static_cast<double>(lines.size()))));
+    lines.resize(
+        std::max<std::size_t>(1, std::lround((1 - share) * static_cast<double>(lines.size()))));
   }
 }
 
@@ -115,11 +115,13 @@ std::vector<Method> sample_defences() {
        {{"days", 7, 0, 365}, {"spread", 0.2, 0, 2}}},
       {"replace", "Replaces a share of the purchases by other customers'.", {{"share", 0.5}}},
       {"delete", "Leaves out a share of each customer's rows.", {{"share", 0.5}}},
-      {"pad", "Adds items until a group of lookalikes have all bought the same.", {{"size", 3, 1, 5}}},
+      {"pad",
+       "Adds items until a group of lookalikes have all bought the same.",
+       {{"size", 3, 1, 5}}},
       {"mix", "Deals the rows of a group of lookalikes out afresh.", {{"size", 3, 1, 100}}},
       {"merge",
        "Gives every member of a group of lookalikes the same sample of its rows.",
-       {{"size", 3, 1, 100}}},
+       {{"size", 2, 1, 100}}},
       {"swap",
        "The swap cheat: a share of the histories are declared to be other customers'.",
        {{"share", 1}}},

@@ -30,8 +30,8 @@ class Recommender {
       }
     }
     for (PersonId other = 0; other < known_.size(); ++other) {
-      likeness[other] = {likeness[other].first / std::sqrt(static_cast<double>(known_[other].size())),
-                         other};
+      likeness[other] = {
+          likeness[other].first / std::sqrt(static_cast<double>(known_[other].size())), other};
     }
     const std::span nearest = std::span(likeness).first(std::min(kNeighbours, likeness.size()));
     std::ranges::partial_sort(likeness, likeness.begin() + std::ssize(nearest), std::greater());

@@ -59,9 +59,9 @@ Groups<ReceiptClaim> claim_receipts(const Histories& known, const Histories& rel
                                     const Linkage& linkage) {
   using Link = std::pair<PersonId, double>;
   const auto links = gather_groups<Link>(release.size(), [&](const auto& add) {
-    linkage.for_each(
-        [&](std::uint32_t entry, PersonId customer, float chance) { add(entry, {customer, chance}); },
-        kLeastChance);
+    linkage.for_each([&](std::uint32_t entry, PersonId customer,
+                         float chance) { add(entry, {customer, chance}); },
+                     kLeastChance);
   });
   const KnownLines known_lines(known);
   std::vector<std::pair<PersonId, ReceiptClaim>> claims;

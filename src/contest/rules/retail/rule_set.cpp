@@ -28,16 +28,18 @@ Description describe() {
       .knowledge = {"knowledge.csv",
                     "A share of each customer's rows. One of their items at least is missing, "
                     "unless they bought only one."},
-      .submission = {"submission.csv",
-                     "The original's columns, with rows changed, left out or added, up to ten times "
-                     "as many. `customer` stays one of the original's: the judge gives the "
-                     "pseudonyms. Half of the customers at least keep a row. An item occurs in the "
-                     "original, a time lies between its first day and its last, and prices and "
-                     "quantities are above 0."},
+      .submission =
+          {"submission.csv",
+           "The original's columns, with rows changed, left out or added, up to ten times "
+           "as many. `customer` stays one of the original's: the judge gives the "
+           "pseudonyms. Half of the customers at least keep a row. An item occurs in the "
+           "original, a time lies between its first day and its last, and prices and "
+           "quantities are above 0."},
       .release = {"release.csv", "The submission, with pseudonyms from 1 in place of customers."},
       .secret = owners_format(),
-      .identity_guess = {"identity.csv",
-                         "`customer`, with a line for each pseudonym, in order. Repeats are allowed."},
+      .identity_guess =
+          {"identity.csv",
+           "`customer`, with a line for each pseudonym, in order. Repeats are allowed."},
       .attribute_guess = {"attribute.csv",
                           "`customer,item`, with a line for each item that you think the customer "
                           "bought. Items in their knowledge are skipped."},
@@ -88,7 +90,9 @@ class SalesJudge final : public Judge {
 
   std::size_t people() const override { return original_.customers.size(); }
 
-  void check(const File& submission) const override { Sales::read_submission(submission, original_); }
+  void check(const File& submission) const override {
+    Sales::read_submission(submission, original_);
+  }
 
   Utility utility(const File& submission) const override {
     return measure_utility(original_, Sales::read_submission(submission, original_));
@@ -106,7 +110,8 @@ class SalesJudge final : public Judge {
                   original_.items);
     }
     if (release.bytes.size() > kMaxFileBytes) {
-      refuse(submission, 0, "size", formatted("its release would exceed {} MB", kMaxFileBytes >> 20));
+      refuse(submission, 0, "size",
+             formatted("its release would exceed {} MB", kMaxFileBytes >> 20));
     }
     Clues clues = gather_clues(released, original_.histories);
     const auto apparent = link_entries(released.size(), people(), clues).draw(random);

@@ -19,7 +19,8 @@ std::optional<std::size_t> find_column(const Sheet& sheet,
                                        std::initializer_list<std::string_view> names) {
   const auto plain = [](std::string_view name) {
     std::string letters = lower_case(name);
-    std::erase_if(letters, [](unsigned char letter) { return std::ispunct(letter) || letter == ' '; });
+    std::erase_if(letters,
+                  [](unsigned char letter) { return std::ispunct(letter) || letter == ' '; });
     return letters;
   };
   for (const std::string_view name : names) {

@@ -33,8 +33,8 @@ Sets item_sets(const Histories& histories);
 /// A table of sales. Customers and items are numbered in order of name, shorter first, and lines
 /// are sorted. The file must outlive it.
 struct Sales {
-  /// Finds its columns by name. Rows that are no sale to a known customer, such as returns, are left
-  /// out. Throws Refusal.
+  /// Finds its columns by name. Rows that are no sale to a known customer, such as returns, are
+  /// left out. Throws Refusal.
   static Sales read(const File& file);
 
   /// With the customers and items of `original`; customers who are left out have no lines.
@@ -48,7 +48,8 @@ struct Sales {
 /// The same histories with the codes of `items`, which takes any that it lacks.
 Histories recode(const Sales& sales, Codes& items);
 
-/// Appends to a table of sales, which gets its header first: `person_word`, then the lines' columns.
+/// Appends to a table of sales, which gets its header first: `person_word`, then the lines'
+/// columns.
 void add_history(File& file, std::string_view person_word, std::string_view person,
                  std::span<const Line> lines, const Codes& items);
 

@@ -132,7 +132,8 @@ double HistoryDistance::operator()(PersonId in_one, PersonId in_other) const {
   double their_sum = 0;
   for (const Spending& own : one_.spending[in_one]) {
     const auto same = std::ranges::lower_bound(theirs, own.stretch, {}, &Spending::stretch);
-    common += same != theirs.end() && same->stretch == own.stretch ? std::min(own.sum, same->sum) : 0;
+    common +=
+        same != theirs.end() && same->stretch == own.stretch ? std::min(own.sum, same->sum) : 0;
     sum += own.sum;
   }
   for (const Spending& spending : theirs) {
