@@ -11,6 +11,8 @@ from ashtrace._svg import Bar, Point
 
 Fields = Mapping[str, Any]
 
+_PLACES = 3
+
 
 def _percent(share: float) -> str:
     """Never rounds some people to nobody, nor nearly all to all."""
@@ -122,25 +124,32 @@ def _trace_utility(fields: Fields, table: Any) -> Iterator[str]:
     )
 
 
-def _totals(fields: Fields, table: Any) -> Iterator[str]:
+def _counts(fields: Fields, table: Any) -> Iterator[str]:
     import pyarrow as pa
+    import pyarrow.compute as pc
 
-    if table is None or not {"time", "count"} <= set(table.column_names):
-        return
     # Hidden cells make the counts text.
-    if not pa.types.is_timestamp(table["time"].type) or pa.types.is_string(table["count"].type):
+    if table is None or table["count"].type == pa.string() or table["time"].type == pa.string():
         return
-    totals = table.group_by("time").aggregate([("count", "sum")]).sort_by("time")
-    if len(totals) < 2:
+    times = pc.unique(table["time"]).sort()
+    ticks = times.cast(pa.int64()).to_pylist()
+    if len(ticks) < 2:
         return
-    times, sums = totals["time"].cast(pa.int64()).to_pylist(), totals["count_sum"].to_pylist()
-    points = [Point(time, max(total or 0, 0)) for time, total in zip(times, sums, strict=True)]
+    key = "place" if "place" in table.column_names else "origin"
+    totals = table.group_by(key).aggregate([("count", "sum")])
+    series = {}
+    for place in totals.sort_by([("count_sum", "descending"), (key, "ascending")])[key][:_PLACES]:
+        rows = table.filter(pc.equal(table[key], place))
+        counts = dict.fromkeys(ticks, 0)
+        for time, count in zip(rows["time"].cast(pa.int64()), rows["count"], strict=True):
+            counts[time.as_py()] += max(count.as_py() or 0, 0)
+        series[str(place)] = [Point(*point) for point in counts.items()]
     yield _svg.lines(
-        "The sum of the counts in each slot",
-        {"": points},
-        {times[end]: f"{totals['time'][end].as_py():%Y-%m-%d %H:%M}" for end in (0, -1)},
-        _svg.round_top(max(point.y for point in points)),
-        lambda total: f"{total:,.0f}",
+        f"Counts at the busiest {key}s",
+        series,
+        {ticks[end]: f"{times[end].as_py():%Y-%m-%d %H:%M}" for end in (0, -1)},
+        _svg.round_top(max(point.y for points in series.values() for point in points)),
+        lambda count: f"{count:,.0f}",
     )
 
 
@@ -150,8 +159,8 @@ CHARTS: dict[str, Callable[[Fields, Any], Iterator[str]]] = {
     "score": _score,
     "link": _link,
     "membership": _membership,
-    "aggregate": _totals,
-    "protect counts": _totals,
-    "protect flows": _totals,
+    "aggregate": _counts,
+    "protect counts": _counts,
+    "protect flows": _counts,
     "protect traces": _trace_utility,
 }

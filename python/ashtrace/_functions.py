@@ -98,10 +98,11 @@ def _to_result(run: Run, command: Command, output: str | None, status: Status) -
             files[path.removeprefix(_OUTPUT).lstrip("./").replace("<report>", "report")] = text
         elif path.endswith(".html") and Path(path).is_file():
             files["report.html"] = Path(path).read_text(encoding="utf-8")
+    summary = _IN_MEMORY.sub("memory", _HINT.sub("", run.summary()))
     return Result(
         command.name,
         fields,
-        _IN_MEMORY.sub("memory", _HINT.sub("", run.summary())),
+        summary.replace("Wrote memory", "Wrote to memory"),
         table=None if stream is None else _tables.to_arrow(stream),
         path=output if output != _OUTPUT and _writes_table(command) else None,
         files=files,

@@ -11,7 +11,7 @@ _COLOURS = ("#3b7dd8", "#e0803c", "#3fa06b", "#b05fc0", "#c9a227", "#d1536b")
 _WIDTH = 460
 _TOP = 32
 _ROW = 26
-_LETTER = 6.8
+_LETTER = 7.4
 
 
 @dataclass
@@ -49,7 +49,7 @@ def _rule(x1: float, y1: float, x2: float, y2: float, stroke: str = "currentColo
 
 
 def _margin(labels: Sequence[str]) -> float:
-    return 10 + _LETTER * max(map(len, labels), default=0)
+    return 18 + _LETTER * max(map(len, labels), default=0)
 
 
 def _figure(title: str, height: float, parts: Sequence[str]) -> str:
@@ -137,7 +137,7 @@ def lines(
     for x, text in ticks.items():
         anchor = "start" if x == first else "end" if x == last else "middle"
         parts.append(_text(across(x), bottom + 14, text, anchor))
-    key = left
+    key, line = 0.0, bottom + 14
     for (name, points), colour in zip(series.items(), _COLOURS, strict=False):
         band = [(each.x, each.interval) for each in points if each.interval]
         outline = [(x, ends[0]) for x, ends in band] + [(x, ends[1]) for x, ends in band[::-1]]
@@ -146,7 +146,8 @@ def lines(
             f'<polyline points="{path([(each.x, each.y) for each in points])}" fill="none" '
             f'stroke="{colour}" stroke-width="2" stroke-linejoin="round"/>',
         ]
-        if name:
-            parts += [_box(key, bottom + 32, 12, 4, colour), _text(key + 16, bottom + 34, name)]
-            key += 12 + _margin([name])
-    return _figure(title, bottom + (44 if key > left else 24), parts)
+        if key == 0 or key + _margin([name]) > _WIDTH:
+            key, line = left, line + 20
+        parts += [_box(key, line - 2, 12, 4, colour), _text(key + 16, line, name)]
+        key += 8 + _margin([name])
+    return _figure(title, line + 10, parts)

@@ -6,6 +6,8 @@
 #include <tuple>
 #include <utility>
 
+#include "ashtrace/base/cancel.hpp"
+
 namespace ashtrace {
 
 Transport::Transport(std::span<const std::uint32_t> supplies,
@@ -34,6 +36,7 @@ void Transport::add(std::span<const Arc> arcs) {
 
 void Transport::solve() {
   while (draw_up_shortlist()) {
+    check_cancelled();
     while (const Edge* edge = find_entering()) {
       pivot(*edge);
     }

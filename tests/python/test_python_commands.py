@@ -187,7 +187,9 @@ def test_options_take_pythons_own_values(city):
         seed=None,
     )
     typed = {"from_": datetime.date(2024, 4, 1), "to": pd.Timestamp("2024-04-03")}
-    release = ashtrace.protect.counts(city, **RELEASE | typed | {"area": (-40.1, 39.9, -39.9, 40.1)})
+    release = ashtrace.protect.counts(
+        city, **RELEASE | typed | {"area": (-40.1, 39.9, -39.9, 40.1)}
+    )
     assert release.domain == ashtrace.protect.counts(city, **RELEASE).domain
 
 

@@ -26,8 +26,8 @@ def frame():
             # Over the night on which the clocks of Europe go forward.
             "time": pd.Timestamp("2024-03-30")
             + pd.to_timedelta(random.integers(0, 48, rows) * 3600 + 61, unit="s"),
-            "lat": 52 + random.integers(0, 6, rows) / 64,
-            "lon": -13 - random.integers(0, 6, rows) / 64,
+            "lat": 52 + random.integers(0, 6, rows) / 32,
+            "lon": -13 - random.integers(0, 6, rows) / 32,
         }
     )
 
@@ -110,7 +110,9 @@ def test_every_form_of_a_table_reads_as_its_csv_does(frame, tmp_path, form):
     assert seen(FORMS[form](frame)) == seen(as_csv(frame, tmp_path))
 
 
-@pytest.mark.parametrize("form", ["pandas", "nullable", "objects", "categories", "polars", "duckdb"])
+@pytest.mark.parametrize(
+    "form", ["pandas", "nullable", "objects", "categories", "polars", "duckdb"]
+)
 def test_missing_values_are_left_out_by_cause(frame, tmp_path, form):
     holed = frame.copy()
     for first, name in enumerate(["user", "time", "lat"]):
@@ -133,7 +135,7 @@ def test_a_columns_zone_is_the_local_one(frame, tmp_path, zone, form):
 def test_times_in_several_zones_are_not_moved_to_the_first(frame):
     offsets = [datetime.timezone(datetime.timedelta(hours=hours)) for hours in (1, 9)]
     times = [time.tz_localize(offsets[i % 2]) for i, time in enumerate(frame.time)]
-    with pytest.raises(ashtrace.InputError, match='several offsets.*zone="Europe/Berlin"'):
+    with pytest.raises(ashtrace.InputError, match=r'several offsets.*zone="Europe/Berlin"'):
         ashtrace.inspect(frame.assign(time=times))
 
 

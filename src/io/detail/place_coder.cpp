@@ -6,6 +6,7 @@
 
 #include "ashtrace/base/parallel_order.hpp"
 #include "ashtrace/io/detail/numbers.hpp"
+#include "ashtrace/io/detail/whole_ids.hpp"
 
 namespace ashtrace::detail {
 namespace {
@@ -262,6 +263,7 @@ std::uint32_t PlaceCoder::name_by_position(const RowBlock& block, std::size_t ro
 
 void PlaceCoder::encode(const RowBlock& block, Codes& codes, std::size_t shift) {
   if (rules_->name) {
+    check_ids_are_whole(block, *rules_->name + shift);
     names.encode(block, *rules_->name + shift, codes);
   }
   if (rules_->coordinates.empty()) {

@@ -12,6 +12,7 @@
 #include "ashtrace/io/detail/time_reader.hpp"
 #include "ashtrace/io/detail/trace_plan.hpp"
 #include "ashtrace/model/trips.hpp"
+#include "ashtrace/io/detail/whole_ids.hpp"
 
 namespace ashtrace::detail {
 namespace {
@@ -48,6 +49,7 @@ class alignas(64) RowReader {
 
   void read(const RowBlock& block) {
     if (plan_.user) {
+      check_ids_are_whole(block, *plan_.user);
       people.encode(block, *plan_.user, person_codes_);
     } else {
       person_codes_.assign(block.rows, kNoCode);
