@@ -32,12 +32,15 @@ def run() -> None:
 
     path = city(30_000, 2000, 7)
     frame = pd.read_parquet(path)
+    coded = frame.astype({"user": "category"})
     tables = {
         "PyArrow": pq.read_table(path),
         "Polars": pl.read_parquet(path),
         "pandas": frame,
-        "pandas, categorical IDs": frame.astype({"user": "category"}),
-        "pandas, IDs as objects": frame.astype({"user": object}),
+        "pandas, categorical IDs": coded,
+        # As pandas 2 loads text: one Python object for each ID.
+        "pandas, an object an ID": coded.astype({"user": object}),
+        "pandas, an object a row": frame.astype({"user": object}),
     }
     jobs = {
         "inspect": ("points", []),

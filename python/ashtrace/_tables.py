@@ -8,6 +8,7 @@ from typing import Any
 # What pandas may find in a column of objects that Arrow types as a reader of CSV would. Other
 # columns are passed as text: Arrow would, for one, move all times to the first one's zone.
 _PLAIN_OBJECTS = {"string", "bytes", "integer", "floating", "boolean", "empty"}
+_SAMPLE_ROWS = 1 << 16
 
 
 def _is_a(value: object, module: str, name: str) -> bool:
@@ -74,19 +75,26 @@ def _label(name: object) -> str:
 
 
 def _from_series(series: Any) -> Any:
+    import numpy as np
     import pandas as pd
     import pyarrow as pa
 
+    # The reader knows NaN and NaT as they are, so these two need no pass over the rows.
+    if isinstance(series.dtype, np.dtype) and series.dtype in (np.float64, np.float32):
+        return pa.array(series.to_numpy())
+    if isinstance(series.array, pd.arrays.DatetimeArray):
+        return pa.array(series.array.asi8).view(pa.array(series.array[:0]).type)
     if isinstance(series.dtype, pd.CategoricalDtype):
         codes = series.array.codes
-        values = _from_series(series.array.categories)
-        if isinstance(values, pa.ChunkedArray):
-            values = values.combine_chunks()
-        return pa.DictionaryArray.from_arrays(codes, values, mask=codes < 0)
+        return _coded(pa.array(codes, mask=codes < 0), series.array.categories)
     if isinstance(series.dtype, pd.PeriodDtype):
         return pa.array(series.array.to_timestamp(), from_pandas=True)
     if isinstance(series.dtype, pd.SparseDtype):
         return _from_series(pd.Series(series.array.to_dense()))
+    if series.dtype == object or isinstance(series.array, pd.arrays.StringArray):
+        coded = _code_by_identity(np.ascontiguousarray(series.array))
+        if coded is not None:
+            return coded
     if series.dtype != object or pd.api.types.infer_dtype(series) in _PLAIN_OBJECTS:
         try:
             return pa.array(series, from_pandas=True)
@@ -97,6 +105,33 @@ def _from_series(series: Any) -> Any:
         for value, is_missing in zip(series, series.isna(), strict=True)
     ]
     return pa.array(texts, pa.large_string())
+
+
+def _coded(codes: Any, values: Any) -> Any:
+    import pyarrow as pa
+
+    dictionary = _from_series(values)
+    if isinstance(dictionary, pa.ChunkedArray):
+        dictionary = dictionary.combine_chunks()
+    return pa.DictionaryArray.from_arrays(codes, dictionary, safe=False)
+
+
+def _code_by_identity(objects: Any) -> Any:
+    """pandas' readers make one object for all rows of an ID, and addresses are several times as
+    quick to compare as texts are to convert. None if the first rows share no objects."""
+    import numpy as np
+    import pandas as pd
+    import pyarrow as pa
+
+    memory = pa.foreign_buffer(objects.ctypes.data, objects.nbytes, base=objects)
+    addresses = pa.array(np.frombuffer(memory, np.uintp))
+    sample = addresses[:_SAMPLE_ROWS]
+    if len(sample.unique()) >= 0.99 * len(sample):
+        return None
+    coded = addresses.dictionary_encode()
+    rows = np.empty(len(coded.dictionary), np.intp)
+    rows[coded.indices.to_numpy()] = np.arange(len(objects))
+    return _coded(coded.indices, pd.Series(objects[rows], dtype=object))
 
 
 def _from_values(values: Any) -> Any:

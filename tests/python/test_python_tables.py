@@ -63,6 +63,9 @@ FORMS = {
     "text": lambda f: f.astype(str),
     "categories": lambda f: f.astype("category"),
     "categories of text": lambda f: f.astype(str).astype("category"),
+    "shared objects": lambda f: f.astype(str).astype("category").astype(object),
+    "python strings": lambda f: f.astype("string[python]"),
+    "every other row": lambda f: f.loc[f.index.repeat(2)].astype({"user": object})[::2],
     "sparse": lambda f: f.astype({"user": "Sparse[int]"}),
     "float IDs": lambda f: f.astype({"user": float}),
     "mixed IDs": lambda f: f.assign(user=[(u, str(u), float(u))[i % 3] for i, u in f.user.items()]),
@@ -111,7 +114,7 @@ def test_every_form_of_a_table_reads_as_its_csv_does(frame, tmp_path, form):
 
 
 @pytest.mark.parametrize(
-    "form", ["pandas", "nullable", "objects", "categories", "polars", "duckdb"]
+    "form", ["pandas", "nullable", "objects", "shared objects", "categories", "polars", "duckdb"]
 )
 def test_missing_values_are_left_out_by_cause(frame, tmp_path, form):
     holed = frame.copy()
@@ -149,7 +152,7 @@ def test_ids_that_floats_have_merged_are_refused(frame, tmp_path):
     merged = frame.assign(user=(frame.user + 2**60).astype(float))
     merged.to_parquet(tmp_path / "merged.parquet")
     for table in (merged, tmp_path / "merged.parquet"):
-        with pytest.raises(ashtrace.InputError, match="row 1, column 'user'.*as text"):
+        with pytest.raises(ashtrace.InputError, match=r"row 1, column 'user'.*as text"):
             ashtrace.unicity(table)
 
 

@@ -187,7 +187,8 @@ class ArrayCursor {
   bool put_seconds(Cells::Kind kind, const arrow::Array& array, arrow::TimeUnit::type unit) {
     with_whole_seconds(ticks_per_second(unit), [&](const auto& to_seconds) {
       put_integers(kind, [&, ticks = values_of<std::int64_t>(array)](std::int64_t at) {
-        return to_seconds(ticks(at));
+        // pandas' NaT is this number.
+        return ticks(at) == Cells::kNull ? Cells::kNull : to_seconds(ticks(at));
       });
     });
     return true;
