@@ -26,6 +26,7 @@ Command simulate_city_command();
 // [flows]
 // [/flows]
 // [check]
+Command subtract_command();
 // [/check]
 // [engine]
 Command contest_rules_command();
@@ -71,6 +72,7 @@ std::vector<Command> all_commands() {
       // [flows]
       // [/flows]
       // [check]
+      subtract_command(),
       // [/check]
       // [engine]
       contest_rules_command(),

@@ -13,44 +13,11 @@ namespace ashtrace {
 namespace {
 
 using detail::CountsLayout;
+using detail::destination_role;
 using detail::Header;
+using detail::moves_role;
+using detail::origin_role;
 using detail::Role;
-
-/// Each of the words alone and with the nouns for a place.
-Role end_role(std::string word, std::initializer_list<std::string> words,
-              std::initializer_list<std::string> only_with_nouns, const std::string& census) {
-  Role role{std::move(word), words};
-  for (const auto& stems : {words, only_with_nouns}) {
-    for (const std::string& stem : stems) {
-      for (const char* noun :
-           {"", "place", "zone", "station", "stop", "area", "cell", "location", "region"}) {
-        for (const char* ending : {"", "id", "code", "name"}) {
-          if (*noun != '\0' || *ending != '\0') {
-            role.names.push_back(stem + noun + ending);
-          }
-        }
-      }
-    }
-  }
-  role.names.push_back(census);
-  return role;
-}
-
-Role origin_role() {
-  return end_role("origin", {"origin", "orig", "from", "o"}, {"start", "source", "pu"}, "hgeocode");
-}
-
-Role destination_role() {
-  return end_role("destination", {"destination", "dest", "to", "d"}, {"end", "target", "do"},
-                  "wgeocode");
-}
-
-Role moves_role(const std::optional<std::string>& given) {
-  Role role = detail::count_role(given);
-  role.names.insert(role.names.begin() + 2, {"flow", "flows", "trips", "moves", "journeys",
-                                             "ntrips", "numtrips", "volume"});
-  return role;
-}
 
 detail::Table open_flows(const CountsSource& source) {
   std::vector<Role> roles = detail::time_roles(source.time);

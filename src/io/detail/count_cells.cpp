@@ -6,38 +6,33 @@
 #include <set>
 
 #include "ashtrace/base/text.hpp"
-#include "ashtrace/io/detail/numbers.hpp"
 
 namespace ashtrace::detail {
 namespace {
 
 using Kind = PublishedCell::Kind;
 
+std::optional<double> finite_number(std::string_view digits, LoneMark mark) {
+  const auto value = parse_number(trim(digits), mark);
+  return value && std::isfinite(*value) ? value : std::nullopt;
+}
+
 PublishedCell interpret(std::string_view text, LoneMark mark, std::optional<double> hidden_below) {
-  const auto number = [&](std::string_view digits) {
-    const auto value = parse_number(trim(digits), mark);
-    return value && std::isfinite(*value) ? value : std::nullopt;
-  };
-  if (const auto value = number(text)) {
+  if (const auto value = finite_number(text, mark)) {
     return {0, Kind::kShown, *value};
   }
   const std::string lower = lower_case(text);
   for (const std::string_view sign :
        {"<=", "≤", "<", "less than", "fewer than", "under", "below"}) {
-    if (const auto bound =
-            lower.starts_with(sign) ? number(text.substr(sign.size())) : std::nullopt) {
+    if (const auto bound = lower.starts_with(sign) ? finite_number(text.substr(sign.size()), mark)
+                                                   : std::nullopt) {
       return {0, Kind::kHidden, *bound + (sign == "<=" || sign == "≤" ? 1 : 0)};
     }
   }
-  for (const std::string_view dash : {"-", "–"}) {
-    if (const auto at = text.find(dash); at != std::string_view::npos) {
-      const auto low = number(text.substr(0, at));
-      const auto high = number(text.substr(at + dash.size()));
-      if (low && high && *low < *high) {
-        return *low <= 1 ? PublishedCell{0, Kind::kHidden, *high + 1}
-                         : PublishedCell{0, Kind::kShown, (*low + *high) / 2};
-      }
-    }
+  if (const auto range = parse_count_range(text, mark)) {
+    const auto [low, high] = *range;
+    return low <= 1 ? PublishedCell{0, Kind::kHidden, high + 1}
+                    : PublishedCell{0, Kind::kShown, (low + high) / 2};
   }
   return text.find_first_not_of('*') == std::string_view::npos ? blank_cell(hidden_below)
                                                                : blank_cell({});
@@ -63,6 +58,19 @@ void mark_sentinel(std::vector<PublishedCell>& cells, std::vector<std::string>& 
 }
 
 }  // namespace
+
+std::optional<std::pair<double, double>> parse_count_range(std::string_view text, LoneMark mark) {
+  for (const std::string_view dash : {"-", "–"}) {
+    if (const auto at = text.find(dash); at != std::string_view::npos) {
+      const auto low = finite_number(text.substr(0, at), mark);
+      const auto high = finite_number(text.substr(at + dash.size()), mark);
+      if (low && high && *low < *high) {
+        return std::pair(*low, *high);
+      }
+    }
+  }
+  return std::nullopt;
+}
 
 PublishedCell blank_cell(std::optional<double> hidden_below) {
   return {0, hidden_below ? Kind::kHidden : Kind::kUnknown, hidden_below.value_or(0)};

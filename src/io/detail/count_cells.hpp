@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "ashtrace/io/detail/numbers.hpp"
 #include "ashtrace/model/published_counts.hpp"
 
 namespace ashtrace::detail {
@@ -13,6 +14,9 @@ namespace ashtrace::detail {
 std::vector<PublishedCell> interpret_cells(const std::vector<std::string>& texts, char separator,
                                            std::optional<double> hidden_below,
                                            std::vector<std::string>& notes);
+
+/// The ends of "10-19".
+std::optional<std::pair<double, double>> parse_count_range(std::string_view text, LoneMark mark);
 
 /// The meaning of an empty cell.
 PublishedCell blank_cell(std::optional<double> hidden_below);

@@ -17,8 +17,6 @@ namespace {
 
 using Shape = CountsLayout::Shape;
 
-/// Monday 2000-01-03, for a table of a typical day.
-constexpr Seconds kPlaceholderDay = 946'857'600;
 /// The code of an empty cell; kNoCode is that of a word such as NA.
 constexpr std::uint32_t kBlank = kNoCode - 1;
 

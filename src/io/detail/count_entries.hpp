@@ -9,6 +9,9 @@
 
 namespace ashtrace::detail {
 
+/// Monday 2000-01-03, for a table of a typical day.
+inline constexpr Seconds kPlaceholderDay = 946'857'600;
+
 struct CountEntry {
   Moment time;
   PublishedCell cell;

@@ -11,20 +11,24 @@ namespace {
 
 using Columns = std::vector<std::size_t>;
 
-bool names_a_time(const std::string& name) {
-  const bool is_epoch =
-      name.size() >= 9 && name.find_first_not_of("0123456789") == std::string::npos;
-  return is_epoch || parse_written_time(name, DateOrder::kDayFirst) ||
-         parse_written_time(name, DateOrder::kMonthFirst);
-}
-
-/// Row numbers, totals, remarks and parts of the date, which wide tables often carry.
-bool names_no_place(const std::string& name) {
-  static const Role kOthers{
-      "", {"",        "unnamed0", "indexlevel0", "index",   "year",     "month", "week",
-           "day",     "weekday",  "dayofweek",   "date",    "time",     "hour",  "remark",
-           "remarks", "note",     "notes",       "comment", "comments", "unit",  "units"}};
-  return is_total_word(name) || kOthers.fits(plain_name(name));
+/// Each of the words alone and with the nouns for a place.
+Role end_role(std::string word, std::initializer_list<std::string> words,
+              std::initializer_list<std::string> only_with_nouns, const std::string& census) {
+  Role role{std::move(word), words};
+  for (const auto& stems : {words, only_with_nouns}) {
+    for (const std::string& stem : stems) {
+      for (const char* noun :
+           {"", "place", "zone", "station", "stop", "area", "cell", "location", "region"}) {
+        for (const char* ending : {"", "id", "code", "name"}) {
+          if (*noun != '\0' || *ending != '\0') {
+            role.names.push_back(stem + noun + ending);
+          }
+        }
+      }
+    }
+  }
+  role.names.push_back(census);
+  return role;
 }
 
 template <typename IsWanted>
@@ -51,6 +55,37 @@ Role count_role(const std::optional<std::string>& given) {
       {"count", "counts", "people", "persons", "population", "users", "visitors", "devices", "n",
        "value", "*count", "*counts", "estimate", "share", "percent", "percentage", "weight"},
       given};
+}
+
+Role origin_role() {
+  return end_role("origin", {"origin", "orig", "from", "o"}, {"start", "source", "pu"}, "hgeocode");
+}
+
+Role destination_role() {
+  return end_role("destination", {"destination", "dest", "to", "d"}, {"end", "target", "do"},
+                  "wgeocode");
+}
+
+Role moves_role(const std::optional<std::string>& given) {
+  Role role = count_role(given);
+  role.names.insert(role.names.begin() + 2, {"flow", "flows", "trips", "moves", "journeys",
+                                             "ntrips", "numtrips", "volume"});
+  return role;
+}
+
+bool names_a_time(const std::string& name) {
+  const bool is_epoch =
+      name.size() >= 9 && name.find_first_not_of("0123456789") == std::string::npos;
+  return is_epoch || parse_written_time(name, DateOrder::kDayFirst) ||
+         parse_written_time(name, DateOrder::kMonthFirst);
+}
+
+bool names_no_place(const std::string& name) {
+  static const Role kOthers{
+      "", {"",        "unnamed0", "indexlevel0", "index",   "year",     "month", "week",
+           "day",     "weekday",  "dayofweek",   "date",    "time",     "hour",  "remark",
+           "remarks", "note",     "notes",       "comment", "comments", "unit",  "units"}};
+  return is_total_word(name) || kOthers.fits(plain_name(name));
 }
 
 Table open_counts(const CountsSource& source) {

@@ -12,6 +12,16 @@ namespace ashtrace::detail {
 
 Role count_role(const std::optional<std::string>& given);
 
+/// The columns of a table of flows.
+Role origin_role();
+Role destination_role();
+Role moves_role(const std::optional<std::string>& given);
+
+bool names_a_time(const std::string& name);
+
+/// Row numbers, totals, remarks and parts of the date, which wide tables often carry.
+bool names_no_place(const std::string& name);
+
 Table open_counts(const CountsSource& source);
 
 /// No name holds it, as the reader refuses zero bytes.

@@ -35,7 +35,7 @@ class CsvFile : public TableFile {
  public:
   CsvFile(const std::string& path, std::shared_ptr<arrow::io::RandomAccessFile> file,
           const CsvOptions& options, const CsvFile* like)
-      : source_(path, std::move(file), options.encoding) {
+      : source_(path, std::move(file), options.encoding), keeps_totals_(options.keeps_totals) {
     header.path = path;
     read_head();
     const std::string_view known = like != nullptr ? like->layout_.header_line : std::string_view();
@@ -152,7 +152,7 @@ class CsvFile : public TableFile {
         rows.bytes < piece.size) {
       refuse(piece.first_line + rows.lines, "a quote is never closed");
     }
-    piece.size = without_footer(piece.text(), layout_);
+    piece.size = without_footer(piece.text(), layout_, keeps_totals_);
     return true;
   }
 
@@ -236,6 +236,7 @@ class CsvFile : public TableFile {
   }
 
   ByteSource source_;
+  bool keeps_totals_;
   CsvLayout layout_;
   std::mutex mutex_;
   /// Read, but not yet part of a piece.

@@ -185,7 +185,7 @@ CsvLayout find_layout(const std::string& path, std::string_view head, std::span<
   return layout;
 }
 
-std::size_t without_footer(std::string_view rows, const CsvLayout& layout) {
+std::size_t without_footer(std::string_view rows, const CsvLayout& layout, bool keeps_totals) {
   for (std::size_t left = kMostTitleLines; left > 0 && rows.size() > 1; --left) {
     const std::size_t begin = rows.rfind(layout.dialect.newline, rows.size() - 2) + 1;
     if (std::ranges::count(rows.substr(begin), '"') % 2 != 0) {
@@ -195,7 +195,8 @@ std::size_t without_footer(std::string_view rows, const CsvLayout& layout) {
     if (!lines.empty()) {
       const std::vector<std::string>& fields = lines[0].fields;
       const auto first = std::ranges::find_if_not(fields, &std::string::empty);
-      const bool is_total = is_total_word(*first) && std::ranges::none_of(fields, looks_like_time);
+      const bool is_total =
+          !keeps_totals && is_total_word(*first) && std::ranges::none_of(fields, looks_like_time);
       const bool is_note = fields.size() == 1 && fields[0].find(' ') != kNowhere &&
                            fields[0].find_first_not_of("0123456789-/:. TZ+") != kNowhere;
       if (layout.names.size() == 1 || (!is_total && !is_note)) {

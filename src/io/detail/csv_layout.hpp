@@ -29,7 +29,8 @@ CsvLayout find_layout(const std::string& path, std::string_view head, std::span<
                       const std::vector<std::string>& columns);
 
 /// The length of the last rows of a table, less any totals and notes that end them.
-std::size_t without_footer(std::string_view rows, const CsvLayout& layout);
+std::size_t without_footer(std::string_view rows, const CsvLayout& layout,
+                           bool keeps_totals = false);
 
 /// Takes a field's quotes off, in place.
 std::string_view unquote(char* begin, char* end);

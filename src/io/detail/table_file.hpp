@@ -36,6 +36,8 @@ struct CsvOptions {
   std::vector<Role> roles;
   std::vector<std::string> columns;
   std::optional<std::string> encoding;
+  /// Reads the totals that end a table as rows.
+  bool keeps_totals = false;
 };
 
 /// `like` is a file already opened, whose header this one probably shares, or null.

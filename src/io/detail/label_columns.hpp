@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ashtrace/io/counts_reader.hpp"
+#include "ashtrace/io/detail/table.hpp"
+#include "ashtrace/model/labelled_table.hpp"
+
+namespace ashtrace::detail {
+
+/// "Total", "All", "All places" and the like.
+bool names_everybody(std::string_view label);
+
+/// What a column of this plain name holds, other than times.
+LabelColumn::Kind kind_of_column(std::string_view plain);
+
+/// Every column of a table as text, without the spaces around it. Blanks and words for "no value"
+/// have the empty label.
+std::vector<LabelColumn> read_text_columns(const Table& table);
+
+/// Gives each row the label `renamed[code]`, where nothing stands for a total.
+void relabel(LabelColumn& column, const std::vector<std::optional<std::string>>& renamed);
+
+/// The spans of a column of times, or of one of dates and one of times of day. A date whose time of
+/// day is a total is that whole day. Throws InputError.
+LabelColumn to_time_column(const Table& table, const CountsSource& source, const LabelColumn& first,
+                           const LabelColumn* second, std::vector<std::string>& notes);
+
+}  // namespace ashtrace::detail

@@ -1,0 +1,392 @@
+#include "ashtrace/io/labelled_reader.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+
+#include "ashtrace/base/checks.hpp"
+#include "ashtrace/base/errors.hpp"
+#include "ashtrace/base/random.hpp"
+#include "ashtrace/base/text.hpp"
+#include "ashtrace/io/detail/count_cells.hpp"
+#include "ashtrace/io/detail/counts_layout.hpp"
+#include "ashtrace/io/detail/label_columns.hpp"
+#include "ashtrace/io/detail/numbers.hpp"
+
+namespace ashtrace {
+namespace detail {
+namespace {
+
+using Kind = LabelColumn::Kind;
+using Columns = std::vector<LabelColumn>;
+
+/// That so many different counts share a divisor by chance is under one in a thousand.
+constexpr std::size_t kCountsThatShowRounding = 10;
+constexpr double kLargestCount = 4e9;
+
+Table open_labelled(const CountsSource& source) {
+  std::vector<Role> roles = coordinate_roles({}, {});
+  std::ranges::copy(time_roles(source.time), std::back_inserter(roles));
+  roles.push_back(place_role(source.place, false));
+  roles.push_back(user_role({}));
+  roles.push_back(origin_role());
+  roles.push_back(destination_role());
+  // Under the word "count", a first row with no digit would be passed over as a row of units.
+  roles.push_back(moves_role(source.count));
+  roles.back().word = "counts";
+  return {list_files({source.path}, source.places.value_or("")),
+          {.roles = roles, .encoding = source.encoding, .keeps_totals = true}};
+}
+
+bool is_number(std::string_view text) { return parse_number(text, LoneMark::kDecimal).has_value(); }
+
+/// Whether most of its labels are numbers or marks for hidden ones.
+bool holds_numbers(const LabelColumn& column) {
+  const auto is_count = [](const std::string& label) {
+    return is_number(label) || label.starts_with('<') || plain_name(label).size() < 2;
+  };
+  return 2 * std::ranges::count_if(column.labels, is_count) > std::ssize(column.labels) &&
+         std::ranges::any_of(column.labels, [](const std::string& label) {
+           return is_number(label) || plain_name(label).empty() || label.starts_with('<');
+         });
+}
+
+/// As origin_lat is.
+bool locates_an_end(const LabelColumn& column) {
+  return column.kind != Kind::kSubgroup && column.kind != Kind::kPlace &&
+         std::ranges::any_of(std::array<std::string_view, 7>{"lat", "lon", "lng", "latitude",
+                                                             "longitude", "nx", "ny"},
+                             [&](std::string_view end) { return column.key.ends_with(end); });
+}
+
+/// Rows with a blank count as totals, as SQL's ROLLUP writes them.
+void mark_totals(LabelColumn& column) {
+  std::vector<std::optional<std::string>> renamed;
+  renamed.reserve(column.labels.size());
+  for (const std::string& label : column.labels) {
+    renamed.push_back(label.empty() || names_everybody(label) ? std::nullopt
+                                                              : std::optional(label));
+  }
+  relabel(column, renamed);
+}
+
+std::size_t distinct_rows(const Columns& columns, std::size_t without) {
+  std::vector<std::uint64_t> hashes(columns[0].codes.size());
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    for (std::size_t row = 0; i != without && row < hashes.size(); ++row) {
+      hashes[row] = mix(hashes[row], columns[i].codes[row]);
+    }
+  }
+  std::ranges::sort(hashes);
+  return std::ranges::unique(hashes).begin() - hashes.begin();
+}
+
+/// The columns of a table, by what they hold.
+class Sheet {
+ public:
+  Sheet(const Table& table, const CountsSource& source) : table_(table), source_(source) {
+    const Header& header = table.header();
+    Columns all = read_text_columns(table);
+    if (all[0].codes.empty()) {
+      throw InputError(formatted("{} has no rows", table.name()));
+    }
+    std::vector<bool> is_taken(all.size());
+    const auto take = [&](std::size_t column) {
+      is_taken[column] = true;
+      return std::move(all[column]);
+    };
+    for (const std::size_t column : find_time(header, source.time)) {
+      times_.push_back(take(column));
+    }
+    if (const auto found = find_coordinates(header, {}, {})) {
+      coordinates_ = {take(found->north), take(found->east)};
+      frame_ = found->are_degrees ? Frame::kDegrees : Frame::kMetres;
+    }
+    if (const auto column = moves_role(source.count).find(header)) {
+      values_.push_back(take(*column));
+    }
+    const bool is_long = !values_.empty();
+    const auto place = source.place ? place_role(source.place, false).find(header) : std::nullopt;
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      if (is_taken[i]) {
+        continue;
+      }
+      LabelColumn& column = all[i];
+      column.kind = i == place ? Kind::kPlace : kind_of_column(column.key);
+      const bool is_first = labels_.empty() && times_.empty() && values_.empty();
+      if (locates_an_end(column) || (column.labels.size() == 1 && column.labels[0].empty() &&
+                                     (is_long || column.key.empty()))) {
+        continue;
+      }
+      if (!is_long && !is_first && column.kind == Kind::kSubgroup && holds_numbers(column) &&
+          (names_everybody(column.name) || !names_no_place(column.name))) {
+        values_.push_back(std::move(column));
+      } else {
+        labels_.push_back(std::move(column));
+      }
+    }
+    if (values_.empty() && !labels_.empty() && holds_numbers(labels_.back())) {
+      values_.push_back(std::move(labels_.back()));
+      labels_.pop_back();
+    }
+    if (values_.empty()) {
+      refuse_header(header, "has no column for the count", "name it with --count");
+    }
+  }
+
+  /// The labels and, last, the counts as they are written.
+  Columns read(LabelledTable& result, std::vector<std::string>& notes) {
+    for (Columns* columns : {&times_, &labels_}) {
+      std::ranges::for_each(*columns, mark_totals);
+    }
+    locate_places();
+    drop_measures(result.columns_not_read);
+    result.is_wide = values_.size() > 1;
+    if (result.is_wide) {
+      unpivot();
+    }
+    Columns columns;
+    if (!times_.empty()) {
+      columns.push_back(to_time_column(table_, source_, times_[0],
+                                       times_.size() > 1 ? &times_[1] : nullptr, notes));
+    }
+    std::ranges::move(labels_, std::back_inserter(columns));
+    columns.push_back(std::move(values_[0]));
+    return columns;
+  }
+
+ private:
+  bool has(Kind kind) const { return std::ranges::count(labels_, kind, &LabelColumn::kind) > 0; }
+
+  /// Coordinates with no name beside them are the place's name.
+  void locate_places() {
+    if (coordinates_.empty()) {
+      return;
+    }
+    const auto text = [&](std::size_t axis, std::size_t row) -> const std::string& {
+      return coordinates_[axis].labels[coordinates_[axis].codes[row]];
+    };
+    const std::size_t rows = coordinates_[0].codes.size();
+    if (!has(Kind::kPlace)) {
+      LabelColumn column{.kind = Kind::kPlace, .name = "place", .key = "place"};
+      std::vector<std::optional<std::string>> names(rows);
+      for (std::size_t row = 0; row < rows; ++row) {
+        column.codes.push_back(row);
+        if (is_number(text(0, row))) {
+          names[row] = text(0, row) + '_' + text(1, row);
+        }
+      }
+      relabel(column, names);
+      labels_.push_back(std::move(column));
+    }
+    LabelColumn& place = *std::ranges::max_element(labels_, {}, [](const LabelColumn& column) {
+      return column.kind == Kind::kPlace ? column.labels.size() + 1 : 0;
+    });
+    place.frame = frame_;
+    place.positions.resize(place.labels.size());
+    for (std::size_t row = 0; row < rows; ++row) {
+      const std::uint32_t code = place.codes[row];
+      if (code != kEveryLabel && !place.positions[code].is_located()) {
+        const auto north = parse_number(text(0, row), LoneMark::kDecimal);
+        const auto east = parse_number(text(1, row), LoneMark::kDecimal);
+        place.positions[code] = north && east ? Position{*north, *east} : Position();
+      }
+    }
+  }
+
+  /// A margin, a mean or a remark is known by the rows being told apart without it. A column that
+  /// has one label, or a total, names a subgroup all the same.
+  void drop_measures(std::vector<std::string>& not_read) {
+    for (std::size_t i = labels_.size(); i-- > 0;) {
+      const LabelColumn& column = labels_[i];
+      const bool is_measure = holds_numbers(column)
+                                  ? column.labels.size() > 1 || column.key == "margin"
+                                  : names_no_place(column.name);
+      if (column.kind != Kind::kSubgroup || !is_measure || labels_.size() + times_.size() == 1) {
+        continue;
+      }
+      Columns all = labels_;
+      all.insert(all.end(), times_.begin(), times_.end());
+      if (distinct_rows(all, i) == distinct_rows(all, all.size()) ||
+          (column.key.empty() && holds_numbers(column))) {
+        not_read.insert(not_read.begin(), column.name.empty() ? "(no name)" : column.name);
+        labels_.erase(labels_.begin() + static_cast<std::ptrdiff_t>(i));
+      }
+    }
+  }
+
+  /// Makes a row of each cell. The header's names are times if they look it and the rows have none;
+  /// else destinations, places or subgroups, whichever the rows lack first.
+  void unpivot() {
+    const std::size_t rows = values_[0].codes.size();
+    LabelColumn heads;
+    LabelColumn cells;
+    std::vector<std::optional<std::string>> texts;
+    for (LabelColumn& column : values_) {
+      heads.codes.insert(heads.codes.end(), rows, heads.labels.size());
+      heads.labels.push_back(column.name);
+      for (const std::uint32_t code : column.codes) {
+        cells.codes.push_back(code + texts.size());
+      }
+      std::ranges::move(column.labels, std::back_inserter(texts));
+    }
+    relabel(cells, texts);
+    mark_totals(heads);
+    for (Columns* columns : {&times_, &labels_}) {
+      for (LabelColumn& column : *columns) {
+        column.codes.resize(cells.codes.size());
+        for (std::size_t row = rows; row < column.codes.size(); ++row) {
+          column.codes[row] = column.codes[row - rows];
+        }
+      }
+    }
+    values_ = {std::move(cells)};
+
+    const auto is_row_label = [&](const std::string& head) {
+      return !labels_.empty() && std::ranges::binary_search(labels_[0].labels, head);
+    };
+    const bool is_square =
+        2 * std::ranges::count_if(heads.labels, is_row_label) > std::ssize(heads.labels);
+    if (is_square || (has(Kind::kOrigin) && !has(Kind::kDestination) &&
+                      !std::ranges::all_of(heads.labels, names_a_time))) {
+      labels_[0].kind = has(Kind::kOrigin) ? labels_[0].kind : Kind::kOrigin;
+      heads.kind = Kind::kDestination;
+      heads.name = "destination";
+    } else if (times_.size() < 2 && (times_.empty() || has(Kind::kPlace)) &&
+               std::ranges::all_of(heads.labels, names_a_time)) {
+      times_.push_back(std::move(heads));
+      return;
+    } else {
+      const bool has_places = has(Kind::kPlace) || has(Kind::kOrigin);
+      heads.kind = has_places ? Kind::kSubgroup : Kind::kPlace;
+      heads.name = has_places ? "subgroup" : "place";
+    }
+    heads.key = heads.name;
+    labels_.push_back(std::move(heads));
+  }
+
+  const Table& table_;
+  const CountsSource& source_;
+  Columns times_;
+  Columns labels_;
+  Columns values_;
+  Columns coordinates_;
+  Frame frame_ = Frame::kNone;
+};
+
+std::vector<LabelledCount> interpret_counts(const std::vector<std::string>& texts, char separator,
+                                            const CountsSource& source, LabelledReading& reading) {
+  const auto cells = interpret_cells(texts, separator, source.hidden_below, reading.notes);
+  const auto whole = [](double value) {
+    return static_cast<std::uint32_t>(std::clamp(value, 0.0, kLargestCount));
+  };
+  std::vector<LabelledCount> counts(texts.size());
+  for (std::size_t i = 0; i < texts.size(); ++i) {
+    const double value = cells[i].value;
+    if (const auto range = parse_count_range(texts[i], lone_mark_for(separator))) {
+      counts[i] = {whole(std::ceil(range->first)), whole(range->second)};
+    } else if (cells[i].kind == PublishedCell::Kind::kHidden) {
+      counts[i] = {0, whole(std::ceil(value) - 1)};
+    } else if (cells[i].kind == PublishedCell::Kind::kShown) {
+      if (value == whole(value) && !texts[i].ends_with('%')) {
+        counts[i] = {whole(value), whole(value), whole(value)};
+      } else {
+        reading.table.is_whole = false;
+      }
+    }
+  }
+  return counts;
+}
+
+/// Halves may have gone either way.
+void allow_for_rounding(std::vector<LabelledCount>& counts, std::optional<int> round_to,
+                        LabelledReading& reading) {
+  std::uint32_t step = 0;
+  std::size_t different = 0;
+  for (const LabelledCount& count : counts) {
+    step = std::gcd(step, count.shown.value_or(0));
+    different += count.shown > 0U ? 1 : 0;
+  }
+  // A table that doesn't fit the stated rounding is an exact one among rounded ones.
+  step = round_to                               ? (step % *round_to == 0 ? *round_to : 1)
+         : different >= kCountsThatShowRounding ? step
+                                                : 1;
+  if (step > 1) {
+    reading.notes.push_back(
+        formatted("{} is taken to be rounded to the nearest {}.", reading.table.name, step));
+    for (LabelledCount& count : counts) {
+      if (count.shown) {
+        count.low -= std::min(count.low, step / 2);
+        count.high += step / 2;
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace detail
+
+LabelledReading read_labelled(const CountsSource& source, std::optional<int> round_to) {
+  using namespace detail;
+  LabelledReading reading{{.name = source.path}};
+  LabelledTable& result = reading.table;
+  if (source.hidden_below) {
+    check_range("--hidden-below", *source.hidden_below, 1, 1e9);
+    result.absent_below = static_cast<std::uint32_t>(std::ceil(*source.hidden_below));
+  }
+  check_range("--round-to", round_to.value_or(1), 1, 1e6);
+  const Table table = open_labelled(source);
+  result.columns = Sheet(table, source).read(result, reading.notes);
+  const LabelColumn cells = std::move(result.columns.back());
+  result.columns.pop_back();
+
+  auto meanings = interpret_counts(cells.labels, table.header().separator, source, reading);
+  allow_for_rounding(meanings, round_to, reading);
+  if (result.is_whole && std::ranges::count(meanings, LabelledCount::kNoBound,
+                                            &LabelledCount::high) == std::ssize(meanings)) {
+    throw InputError(formatted("{} holds no count", source.path));
+  }
+  result.counts.reserve(cells.codes.size());
+  for (const std::uint32_t code : cells.codes) {
+    result.counts.push_back(meanings[code]);
+  }
+  return reading;
+}
+
+bool holds_people(const CountsSource& source, const std::optional<std::string>& user) {
+  const detail::Table table = detail::open_labelled(source);
+  const auto column = detail::user_role(user).find(table.header());
+  // A bare "id" may number the rows of a table of counts.
+  return column && (user || detail::plain_name(table.header().names[*column]) != "id" ||
+                    !detail::moves_role(source.count).find(table.header()));
+}
+
+Nesting read_nesting(const std::string& path, const std::optional<std::string>& encoding) {
+  using namespace detail;
+  const Table table(list_files({path}),
+                    {.roles = {place_role({}, false)}, .encoding = encoding, .keeps_totals = true});
+  Nesting nesting;
+  const std::vector<Role> coordinates = coordinate_roles({}, {});
+  for (const LabelColumn& column : read_text_columns(table)) {
+    if (column.key.empty() ||
+        std::ranges::any_of(coordinates, [&](const Role& role) { return role.fits(column.key); })) {
+      continue;
+    }
+    nesting.levels.push_back(column.key);
+    nesting.names_places = nesting.names_places || kind_of_column(column.key) == Kind::kPlace;
+    nesting.rows.resize(column.codes.size());
+    for (std::size_t row = 0; row < column.codes.size(); ++row) {
+      nesting.rows[row].push_back(column.labels[column.codes[row]]);
+    }
+  }
+  if (nesting.rows.empty()) {
+    throw InputError(formatted("{} has no rows; it needs one for each place, as in place,district",
+                               table.name()));
+  }
+  std::ranges::sort(nesting.rows);
+  nesting.rows.erase(std::ranges::unique(nesting.rows).begin(), nesting.rows.end());
+  return nesting;
+}
+
+}  // namespace ashtrace

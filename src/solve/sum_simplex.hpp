@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "ashtrace/base/random.hpp"
+#include "ashtrace/solve/sum_bounds.hpp"
+
+namespace ashtrace {
+
+/// A primal simplex with bounded variables, for many objectives over one set of known sums. Each
+/// starts from the last one's corner, and stops as soon as it meets a bound that was already known,
+/// so that most take a few steps. It keeps the basis's inverse, which for tables stays sparse.
+class SumSimplex {
+ public:
+  /// Every range and bound must have an upper end. Both arguments must outlive the simplex.
+  SumSimplex(const KnownSums& sums, std::span<const Range> bounds);
+
+  bool is_infeasible() const { return state_ == State::kInfeasible; }
+
+  /// Whether it ran past its limit on work, after which range_of returns what it is given.
+  bool has_given_up() const { return state_ != State::kFeasible; }
+
+  /// The range of a sum of distinct unknowns, which is known to be within `rough`. It may be wider
+  /// than the true one if that is at least `enough` wide.
+  Range range_of(std::span<const std::uint32_t> terms, Range rough, std::int64_t enough);
+
+ private:
+  enum class State { kFeasible, kInfeasible, kGivenUp };
+
+  struct Step {
+    std::uint32_t variable;
+    /// 1 or −1.
+    double direction;
+  };
+
+  void start();
+  bool has_drifted() const;
+  /// Raises `sign` times the sum of `terms` to its maximum or to `goal`, and returns that product.
+  double raise(std::span<const std::uint32_t> terms, double sign, double goal);
+  void price_rows();
+  double gain_of(std::uint32_t variable) const;
+  /// Takes each step that gains, among `variables`, until one changes the basis.
+  bool improve(std::span<const std::uint32_t> variables, double goal);
+  /// Returns true if the basis changed.
+  bool take(Step step);
+  void pivot(std::uint32_t variable, std::size_t position);
+  void move(std::uint32_t variable, double value);
+
+  double* inverse_column(std::size_t row) { return inverse_.data() + row * rows_; }
+
+  const KnownSums& sums_;
+  std::span<const Range> bounds_;
+  std::size_t unknowns_;
+  std::size_t rows_;
+  /// The variables are the unknowns, and then each sum's value.
+  Groups<std::uint32_t> rows_of_;
+  Groups<std::uint32_t> variables_of_;
+  std::vector<double> low_, high_, value_, cost_;
+  /// The least and the most that each variable has been at a feasible corner.
+  std::vector<double> least_, most_;
+
+  std::vector<std::uint32_t> basis_;
+  std::vector<std::uint32_t> position_of_;
+  /// A column for each row, with an entry for each position in the basis.
+  std::vector<double> inverse_;
+
+  std::span<const std::uint32_t> objective_;
+  double objective_value_ = 0;
+  std::vector<double> prices_;
+  std::vector<std::uint32_t> priced_rows_;
+  std::vector<double> entering_;
+  std::vector<std::uint32_t> entering_positions_;
+
+  State state_ = State::kFeasible;
+  std::uint64_t work_ = 0;
+  std::uint64_t pivots_since_check_ = 0;
+  /// Random choices keep it from cycling at degenerate corners.
+  SeededRandom random_{0};
+};
+
+}  // namespace ashtrace
