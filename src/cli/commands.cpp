@@ -22,6 +22,7 @@ Command wifi_plan_command();
 Command simulate_station_command();
 Command simulate_city_command();
 // [trips]
+Command protect_trips_command();
 // [/trips]
 // [flows]
 // [/flows]
@@ -68,6 +69,7 @@ std::vector<Command> all_commands() {
       simulate_station_command(),
       simulate_city_command(),
       // [trips]
+      protect_trips_command(),
       // [/trips]
       // [flows]
       // [/flows]

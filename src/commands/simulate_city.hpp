@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "ashtrace/commands/outcome.hpp"
@@ -9,6 +10,9 @@ namespace ashtrace {
 
 struct SimulateCityOptions {
   CityOptions city;
+  bool trips = false;
+  std::optional<std::string> scatter;
+  bool no_ids = false;
   std::string output;
 };
 

@@ -19,6 +19,9 @@ using Integers = std::vector<std::int64_t>;
 /// Written with the shortest digits that give the value back; NaN is an empty cell.
 using Numbers = std::vector<double>;
 
+/// Among Times, an empty cell.
+inline constexpr Slot kBlankTime{-(Seconds{1} << 40), 0};
+
 /// Instants, each with its offset: ISO 8601 in CSV, timestamps in Parquet.
 struct Times {
   Clock clock;

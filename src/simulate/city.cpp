@@ -6,11 +6,14 @@
 #include "ashtrace/base/checks.hpp"
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/parallel.hpp"
+#include "ashtrace/base/parallel_groups.hpp"
 #include "ashtrace/base/progress.hpp"
 #include "ashtrace/base/text.hpp"
+#include "ashtrace/geo/zones.hpp"
 #include "ashtrace/model/timeline.hpp"
 #include "ashtrace/simulate/city_map.hpp"
 #include "ashtrace/simulate/city_resident.hpp"
+#include "ashtrace/simulate/city_trips.hpp"
 
 namespace ashtrace {
 namespace {
@@ -18,7 +21,7 @@ namespace {
 constexpr std::uint64_t kMostRows = 1'000'000'000;
 constexpr Seconds kCrowdLength = 3 * kHour;
 
-enum Stream : std::uint64_t { kMap, kResidents, kCrowds, kGaps };
+enum Stream : std::uint64_t { kMap, kResidents, kCrowds, kGaps, kScatter };
 
 /// Returns the slot's length.
 Seconds check_options(const CityOptions& options) {
@@ -112,7 +115,66 @@ void drop_rows(const CityOptions& options, Groups<Record>& rows) {
   rows.items.resize(kept);
 }
 
+/// Gives each end a place of its own, to six decimals.
+void scatter_ends(Trips& trips, double scatter_m, std::uint64_t seed) {
+  std::vector<Position> positions(2 * trips.rows.size());
+  const Position scale = metres_per_unit(trips.places.positions.front().north, Frame::kDegrees);
+  const double deviation_m = scatter_m / std::sqrt(std::numbers::pi / 2);
+  parallel_ranges(positions.size(), [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) {
+      SeededRandom random(mix(seed, i));
+      const auto moved = [&](double degrees, double metres_per_degree) {
+        return std::round((degrees + random.normal() * deviation_m / metres_per_degree) * 1e6) /
+               1e6;
+      };
+      PlaceId& place = (i % 2 == 0 ? trips.rows[i / 2].start : trips.rows[i / 2].end).place;
+      if (place != kUnseen) {
+        const Position tower = trips.places.positions[std::exchange(place, i)];
+        positions[i] = {moved(tower.north, scale.north), moved(tower.east, scale.east)};
+      }
+    }
+  });
+  trips.places.positions = std::move(positions);
+}
+
 }  // namespace
+
+Trips simulate_trips(const CityOptions& options, double scatter_m) {
+  CityOptions checked = options;
+  // About as many trips as a person makes at most, for the limit on rows.
+  checked.slot = "6h";
+  if (options.crowds > 0) {
+    throw UsageError("--crowds can't go with --trips");
+  }
+  check_options(checked);
+  check_range("--scatter, in metres,", scatter_m, 0, 1e5);
+  const CityMap map(options.places, mix(options.seed, kMap));
+  Groups<Trip> by_person = parallel_groups<Trip>(options.people, [&](std::size_t person,
+                                                                     std::vector<Trip>& trips) {
+    Resident resident(map, mix(mix(options.seed, kResidents), person));
+    SeededRandom random(mix(mix(options.seed, kGaps), person));
+    const auto at = [](double hours, PlaceId place) {
+      return Record{static_cast<std::uint32_t>(kCityStart + std::llround(hours * kHour)), place};
+    };
+    for (const auto& [departure, arrival, from, to] : resident.travel(options.days)) {
+      if (departure < 24 * options.days) {
+        trips.push_back({at(departure, from),
+                         random.chance(options.gaps) ? Record{kNoTime, kUnseen} : at(arrival, to)});
+      }
+    }
+  });
+  Trips trips{.places = map.places(),
+              .rows = std::move(by_person.items),
+              .has_riders = true,
+              .people = name_people(options.people)};
+  for (PersonId person = 0; person < options.people; ++person) {
+    trips.riders.resize(by_person.starts[person + 1], person);
+  }
+  if (scatter_m > 0) {
+    scatter_ends(trips, scatter_m, mix(options.seed, kScatter));
+  }
+  return trips;
+}
 
 City simulate_city(const CityOptions& options) {
   const Seconds step = check_options(options);

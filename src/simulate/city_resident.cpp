@@ -126,11 +126,15 @@ void Resident::plan_day(int day) {
   }
 }
 
-void Resident::live(Seconds step, std::span<Record> rows) {
-  for (int day = 0; day * kDay < step * static_cast<Seconds>(rows.size()); ++day) {
+const std::vector<Resident::Journey>& Resident::travel(int days) {
+  for (int day = 0; day < days; ++day) {
     plan_day(day);
   }
-  auto next = journeys_.begin();
+  return journeys_;
+}
+
+void Resident::live(Seconds step, std::span<Record> rows) {
+  auto next = travel(static_cast<int>((step * std::ssize(rows) + kDay - 1) / kDay)).begin();
   PlaceId stay = home_;
   bool is_astray = false;
   for (std::size_t slot = 0; slot < rows.size(); ++slot) {

@@ -13,14 +13,6 @@ namespace ashtrace {
 /// One simulated person: their habits, and the days that follow from them.
 class Resident {
  public:
-  Resident(const CityMap& map, std::uint64_t seed);
-
-  /// Fills `rows` with where the network sees them every `step`, from the city's start.
-  void live(Seconds step, std::span<Record> rows);
-
- private:
-  enum class Kind { kCommuter, kStudent, kShiftWorker, kRoamer, kAtHome };
-
   /// Times are in hours since the city's start.
   struct Journey {
     double departure;
@@ -28,6 +20,17 @@ class Resident {
     PlaceId from;
     PlaceId to;
   };
+
+  Resident(const CityMap& map, std::uint64_t seed);
+
+  /// Fills `rows` with where the network sees them every `step`, from the city's start.
+  void live(Seconds step, std::span<Record> rows);
+
+  /// Where they go in the first `days`, in order. Call either this or live, once.
+  const std::vector<Journey>& travel(int days);
+
+ private:
+  enum class Kind { kCommuter, kStudent, kShiftWorker, kRoamer, kAtHome };
 
   void plan_day(int day);
   bool works_on(int weekday);

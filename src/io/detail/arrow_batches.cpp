@@ -18,7 +18,7 @@ namespace {
 /// A timestamp has one zone, so times whose offsets follow no known zone are written as text.
 bool are_timestamps(const Times& times) {
   return std::ranges::all_of(times.values, [&](const Slot& time) {
-    return time.offset == times.clock.period_at(time.start).offset;
+    return time == kBlankTime || time.offset == times.clock.period_at(time.start).offset;
   });
 }
 
@@ -84,8 +84,9 @@ std::shared_ptr<arrow::Array> to_array(const std::shared_ptr<arrow::DataType>& t
     build(arrow::DoubleBuilder(),
           [&](std::size_t i) { return std::pair((*numbers)[i], !std::isnan((*numbers)[i])); });
   } else if (const auto& times = std::get<Times>(values); type->id() == arrow::Type::TIMESTAMP) {
-    build(arrow::TimestampBuilder(type, arrow::default_memory_pool()),
-          [&](std::size_t i) { return std::pair(times.values[i].start * 1000, true); });
+    build(arrow::TimestampBuilder(type, arrow::default_memory_pool()), [&](std::size_t i) {
+      return std::pair(times.values[i].start * 1000, times.values[i] != kBlankTime);
+    });
   } else {
     build_texts(labels_of(times));
   }

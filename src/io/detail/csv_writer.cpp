@@ -130,6 +130,9 @@ Bytes compressed(Bytes text, Compression compression) {
 void append_time(const Times& times, std::size_t index, std::string& text) {
   namespace chrono = std::chrono;
   const Slot& time = times.values[index];
+  if (time == kBlankTime) {
+    return;
+  }
   const chrono::year_month_day date{chrono::sys_days(chrono::days(time.local_day()))};
   const Seconds seconds = time.time_of_day();
   std::array<char, 26> digits = std::to_array("0000-00-00T00:00:00+00:00");

@@ -73,7 +73,7 @@ void put_column(parquet::ColumnWriter& writer, const Values& values, const Picks
     });
   } else if (const auto& times = std::get<Times>(values); writer.type() == parquet::Type::INT64) {
     put<parquet::Int64Type>(writer, rows, picks, [&](std::size_t i) {
-      return std::pair(times.values[i].start * 1000, true);
+      return std::pair(times.values[i].start * 1000, times.values[i] != kBlankTime);
     });
   } else {
     put_texts(labels_of(times));

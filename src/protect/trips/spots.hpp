@@ -1,0 +1,70 @@
+#pragma once
+
+#include <array>
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <cstdint>
+#include <vector>
+
+#include "ashtrace/geo/grid.hpp"
+
+namespace ashtrace::detail {
+
+/// The narrowest square that an end is widened to.
+inline constexpr double kFinestSquareM = 250;
+
+/// The finest places that may be written.
+struct FinestCells {
+  Places places;
+  /// For each of the trips' places; kUnseen where it has no cell.
+  std::vector<PlaceId> cell_of;
+  /// The narrowest square to widen to.
+  double square_m;
+  /// For each cell, in whole metres on a flat map. Empty if they have no positions.
+  std::vector<std::array<std::int32_t, 2>> flat;
+
+  /// With no grid, each place that can be written is a cell.
+  FinestCells(const Places& of_trips, const std::optional<Grid>& grid);
+
+  bool are_located() const { return places.frame != Frame::kNone; }
+};
+
+/// A place that is written, with the scale by which to measure from it.
+struct Spot {
+  Position position;
+  Position metres_per_unit;
+
+  Spot(Position at, Frame frame);
+
+  /// Squared, and true nearby.
+  double distance_m2(Position to) const {
+    const double north = (to.north - position.north) * metres_per_unit.north;
+    const double east = (to.east - position.east) * metres_per_unit.east;
+    return north * north + east * east;
+  }
+};
+
+/// Numbers the places that one thread writes: the cells first, and then the centres of squares.
+class Spots {
+ public:
+  explicit Spots(const FinestCells& cells) : cells_(cells) {}
+
+  /// A square that holds the mean of these cells, which are in ascending order. It is about
+  /// `blur` times as wide as they lie from the mean, since a finer mean would give one cell away to
+  /// someone who knows the others.
+  PlaceId among(std::span<const PlaceId> cells, double blur);
+
+  Spot operator[](PlaceId spot) const {
+    const std::size_t count = cells_.places.size();
+    return spot < count ? Spot(cells_.places.positions[spot], cells_.places.frame)
+                        : squares_[spot - count];
+  }
+
+  const std::vector<Spot>& squares() const { return squares_; }
+
+ private:
+  const FinestCells& cells_;
+  std::vector<Spot> squares_;
+  boost::unordered_flat_map<std::pair<double, Grid::Cell>, PlaceId> spot_of_square_;
+};
+
+}  // namespace ashtrace::detail

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "ashtrace/protect/trip_defence.hpp"
+#include "ashtrace/protect/trips/clusters.hpp"
+#include "ashtrace/protect/trips/shifts.hpp"
+#include "ashtrace/protect/trips/spots.hpp"
+
+namespace ashtrace::detail {
+
+using Ends = std::array<PlaceId, 2>;
+
+/// A trip that is still to be placed in a group.
+struct Member {
+  /// Each is kNoTime where the end has no time.
+  std::array<SlotId, 2> slots;
+  Ends cells;
+  Ends places;
+  PersonId rider;
+  /// Its row among the trips.
+  std::uint32_t row;
+};
+
+/// Makes the groups of one thread.
+class alignas(64) Widener {
+ public:
+  Widener(const Trips& trips, const FinestCells& cells, const TripDefence& defence)
+      : spots(cells), trips_(trips), cells_(cells), defence_(defence) {}
+
+  /// The members agree in their slots, and in which of their ends have a cell.
+  void group(std::span<const Member> members);
+
+  Spots spots;
+  /// Their places are among `spots`. Some may be alike.
+  std::vector<TripGroup> groups;
+  /// The rows that are in no group.
+  std::vector<std::uint32_t> left_over;
+  std::uint64_t widened = 0;
+  ShiftTally shifts;
+
+ private:
+  /// What there is to a Route besides what is cut by.
+  struct RouteTrips {
+    Ends cells;
+    /// Its members are a chain through `next_`.
+    std::uint32_t first;
+    std::uint32_t count;
+  };
+
+  void find_routes();
+  std::uint64_t count_people(std::span<const Route> routes);
+  /// Returns false if the cluster has too few people only because some are on several routes.
+  bool settle(std::span<Route> cluster);
+  Ends meeting_places(std::span<const Route> cluster);
+  /// Moves the route that is farthest beyond the limit to the back; false if none is beyond it.
+  bool put_farthest_last(std::span<Route> cluster, const Ends& ends) const;
+  void release(std::span<const Route> cluster, const Ends& ends);
+
+  template <typename Visit>
+  void for_each_member(const Route& route, const Visit& visit) const {
+    const RouteTrips& trips = route_trips_[route.number];
+    for (std::uint32_t i = 0, member = trips.first; i < trips.count; ++i, member = next_[member]) {
+      visit(members_[member]);
+    }
+  }
+
+  const Trips& trips_;
+  const FinestCells& cells_;
+  const TripDefence& defence_;
+
+  std::span<const Member> members_;
+  std::vector<std::uint32_t> next_;
+  std::vector<std::uint32_t> homes_;
+  std::vector<RouteTrips> route_trips_;
+  std::vector<Route> routes_;
+  std::vector<Route> unplaced_;
+  std::vector<PlaceId> end_cells_;
+  /// For each rider, the last count that they were met in.
+  std::vector<std::uint32_t> met_in_;
+  std::uint32_t count_number_ = 0;
+};
+
+}  // namespace ashtrace::detail
