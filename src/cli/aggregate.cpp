@@ -2,21 +2,21 @@
 
 #include <memory>
 
-#include "ashtrace/cli/input_arguments.hpp"
+#include "ashtrace/cli/flow_arguments.hpp"
 
 namespace ashtrace::cli {
 
 Command aggregate_command() {
   const auto options = std::make_shared<AggregateOptions>();
   const Arguments own = {
-      {"-o,--output", &options->output, "FILE", "Where to write the counts: CSV or Parquet", true},
+      {"-o,--output", &options->output, "FILE", "Where to write the table: CSV or Parquet", true},
       slot_argument(options->slot),
       gaps_argument(options->gaps),
   };
-  return {"aggregate", "Count the people in each place and slot",
+  return {"aggregate", "Count the people in each place and slot, or the flows between places",
           "ashtrace aggregate traces.csv --slot 30min -o counts.csv",
           own + hiding_arguments(options->hide_below, options->round_to) +
-              trace_arguments(options->traces),
+              flow_arguments(options->flows) + trace_arguments(options->traces),
           [options] { return run_aggregate(*options); }};
 }
 

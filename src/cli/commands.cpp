@@ -25,6 +25,7 @@ Command simulate_city_command();
 Command protect_trips_command();
 // [/trips]
 // [flows]
+Command protect_flows_command();
 // [/flows]
 // [check]
 Command subtract_command();
@@ -72,6 +73,7 @@ std::vector<Command> all_commands() {
       protect_trips_command(),
       // [/trips]
       // [flows]
+      protect_flows_command(),
       // [/flows]
       // [check]
       subtract_command(),

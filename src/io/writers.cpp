@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "ashtrace/io/detail/numbers.hpp"
-#include "ashtrace/io/table_writer.hpp"
 
 namespace ashtrace {
 namespace {
@@ -59,11 +58,9 @@ void write_cells(const std::string& path, const Table& table, const CountsOf& co
 
 template <typename Table, typename CountsOf>
 void write_pairs(const std::string& path, const Table& table, const CountsOf& counts_of) {
-  const Values names = place_columns(table.places)[0].values;
-  const std::vector<Column> columns{time_column(table.timeline),
-                                    {"origin", names},
-                                    {"destination", names},
-                                    {"count", counts_of(std::span(table.cells.items).first(0))}};
+  std::vector<Column> columns{time_column(table.timeline)};
+  append(columns, pair_columns(table.places));
+  columns.push_back({"count", counts_of(std::span(table.cells.items).first(0))});
   write_table(
       path, columns, Access::kUsual, batches_for(table.cells.items.size()), [&](std::size_t index) {
         auto [cells, slots] = batch_of(table.cells, index);
@@ -106,6 +103,11 @@ void write_counts(const std::string& path, const Counts& counts) {
 
 void write_counts(const std::string& path, const PublishedCounts& counts) {
   write_cells(path, counts, published_values(counts.cells));
+}
+
+std::vector<Column> pair_columns(const Places& places) {
+  const Values names = place_columns(places)[0].values;
+  return {{"origin", names}, {"destination", names}};
 }
 
 void write_flows(const std::string& path, const Flows& flows) {

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "ashtrace/io/table_writer.hpp"
 #include "ashtrace/model/counts.hpp"
 #include "ashtrace/model/flows.hpp"
 #include "ashtrace/model/published_flows.hpp"
@@ -17,6 +18,9 @@ void write_counts(const std::string& path, const Counts& counts);
 
 /// The same, with "<10" for a hidden cell and a blank for an unknown one.
 void write_counts(const std::string& path, const PublishedCounts& counts);
+
+/// `origin` and `destination`, each with a value for each place.
+std::vector<Column> pair_columns(const Places& places);
 
 /// `time,origin,destination,count`, with the places' names.
 void write_flows(const std::string& path, const Flows& flows);

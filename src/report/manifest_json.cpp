@@ -4,6 +4,7 @@
 
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/io/manifest.hpp"
+#include "ashtrace/report/flows_json.hpp"
 
 namespace ashtrace {
 namespace {
@@ -18,6 +19,18 @@ Json levels_json(const MeasuredTable& measured, const Levels& levels) {
       }
     }
     list.push_back(std::move(level));
+  }
+  return list;
+}
+
+Json measurements_json(const MeasuredTable& measured) {
+  Json list = Json::array();
+  for (const Measurement& measurement : measured.measurements) {
+    list.push_back({{"name", measurement.name},
+                    {"values", measurement.values.size()},
+                    {"l2_sensitivity", measurement.sensitivity},
+                    {"sigma", measurement.sigma},
+                    {"budget_share", measurement.share}});
   }
   return list;
 }
@@ -62,14 +75,6 @@ std::string spent_text(const Account& account) {
 
 Json guarantee_json(const std::string& kind, const Budget& budget, PrivacyUnit unit,
                     const Domain& domain, const MeasuredTable& measured, const Levels& levels) {
-  Json measurements = Json::array();
-  for (const Measurement& measurement : measured.measurements) {
-    measurements.push_back({{"name", measurement.name},
-                            {"values", measurement.values.size()},
-                            {"l2_sensitivity", measurement.sensitivity},
-                            {"sigma", measurement.sigma},
-                            {"budget_share", measurement.share}});
-  }
   return {
       {"format", kManifestFormat},
       {"version", kManifestVersion},
@@ -85,7 +90,7 @@ Json guarantee_json(const std::string& kind, const Budget& budget, PrivacyUnit u
       {"noise", "discrete Gaussian"},
       {"mu", budget.gaussian_mu()},
       {"fixed_point_unit", kUnit},
-      {"measurements", std::move(measurements)},
+      {"measurements", measurements_json(measured)},
       {"rescale", measured.rescale},
       {"domain", domain_json(domain)},
       {"raw_measurements",
@@ -103,6 +108,24 @@ Json manifest_json(const Budget& budget, const Domain& domain, Gaps gaps,
   json["margin"] =
       "About 95% of true counts are within this of their estimates. It allows for noise, denoising "
       "and the weighting of heavy users, by a model; a crowd too small to see is not covered.";
+  return json;
+}
+
+Json manifest_json(const Budget& budget, PrivacyUnit unit, const Domain& domain,
+                   const std::optional<StayRule>& rule, const PrivateFlows& flows) {
+  Json json = guarantee_json("flows", budget, unit, domain, flows.pairs, flows.levels);
+  if (flows.ends) {
+    const Json first = measurements_json(*flows.ends);
+    json["measurements"].insert(json["measurements"].begin(), first.begin(), first.end());
+  }
+  json["moves"] = moves_json(rule);
+  json["count"] =
+      "An estimate of the moves that began in a slot, from noisy sums and a gravity model. It is the "
+      "likeliest middle value, so quiet cells are biased and their sum falls short.";
+  json["mean"] = "The mean of the same estimate, which is the one to add up.";
+  json["margin"] =
+      "About 95% of true counts are within this of their estimates, by the model; a flow too small "
+      "to see that the model doesn't expect is not covered.";
   return json;
 }
 

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "ashtrace/io/declared_domain.hpp"
+#include "ashtrace/protect/private_flows.hpp"
 #include "ashtrace/report/json.hpp"
 
 namespace ashtrace {
@@ -16,6 +17,10 @@ Json guarantee_json(const std::string& kind, const Budget& budget, PrivacyUnit u
 /// The manifest of `protect counts`, fit to publish.
 Json manifest_json(const Budget& budget, const Domain& domain, Gaps gaps,
                    const PrivateCounts& counts);
+
+/// And of `protect flows`. There is no `rule` for trips.
+Json manifest_json(const Budget& budget, PrivacyUnit unit, const Domain& domain,
+                   const std::optional<StayRule>& rule, const PrivateFlows& flows);
 
 /// One source's total, caps and, for each span that has a cap, its periods' totals.
 Json account_json(const std::string& source, const Account& account);
