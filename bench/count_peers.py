@@ -5,6 +5,7 @@ Each gets the budget and domain of ashtrace, Gaussian noise, and the true bound 
 
 import sys
 from datetime import datetime, timedelta
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,13 +18,10 @@ SLOTS = 168
 HOURS = [START + timedelta(hours=slot) for slot in range(SLOTS)]
 
 
-def with_opendp(traces: str, places: int) -> list[float]:
+def opendp_context(data: Any) -> Any:
     import opendp.prelude as dp
-    import polars as pl
 
     dp.enable_features("contrib")
-    cell = pl.col("place") * SLOTS + (pl.col("time") - START).dt.total_hours()
-    data = pl.scan_parquet(traces).select("user", cell=cell)
 
     # Its Gaussian noise is accounted in zCDP; this is the largest ρ that it converts to the budget.
     def gaussian(scale: float) -> object:
@@ -32,12 +30,20 @@ def with_opendp(traces: str, places: int) -> list[float]:
         return dp.c.make_fix_delta(dp.c.make_zCDP_to_approxDP(noise), DELTA)
 
     rho = 0.5 / dp.binary_search_param(gaussian, 1.0, (EPSILON, DELTA), T=float) ** 2
-    context = dp.Context.compositor(
+    return dp.Context.compositor(
         data=data,
         privacy_unit=dp.unit_of(contributions=1, identifier="user"),
         privacy_loss=dp.loss_of(rho=rho),
         split_evenly_over=1,
     )
+
+
+def with_opendp(traces: str, places: int) -> list[float]:
+    import opendp.prelude as dp
+    import polars as pl
+
+    cell = pl.col("place") * SLOTS + (pl.col("time") - START).dt.total_hours()
+    context = opendp_context(pl.scan_parquet(traces).select("user", cell=cell))
     query = (
         context.query()
         .truncate_per_group(1, by=["cell"], keep="first")

@@ -117,6 +117,12 @@ def compare_with_peers(city: City) -> None:
             sys.executable, "-m", "bench.count_peers", peer, city.traces, len(truth), output
         )
         results.append((f"{peer} {version(package)}", run, error(read_table(output, city), truth)))
+    print_peers(results)
+
+
+def print_peers(results: Sequence[tuple[str, Run, float]]) -> None:
+    """Each tool's name, run and error. Ours comes first."""
+    ours = results[0][1]
     print_table(
         ["tool", "error", "our error / its", "seconds", "CPU seconds", "peak MB", "our speed-up"],
         [

@@ -9,7 +9,8 @@ namespace ashtrace::cli {
 Command membership_command() {
   const auto options = std::make_shared<MembershipCommandOptions>();
   const Arguments own = {
-      {"--epsilon", &options->epsilon, "NUMBER", "Attack the table of protect counts or protect flows at this ε"},
+      {"--epsilon", &options->epsilon, "NUMBER",
+       "Attack the table of protect counts or protect flows at this ε"},
       {"--delta", &options->delta, "NUMBER", "And this δ"},
       slot_argument(options->slot),
       gaps_argument(options->gaps),

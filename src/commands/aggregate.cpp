@@ -41,14 +41,14 @@ Outcome aggregate_flows(const AggregateOptions& options, SlotLength length,
                      {"total", reading.moves.people.items.size()},
                      {"moves", moves_json(reading.moves.rule)},
                      {"input", input_json(reading)}};
-  return {input_text(reading) +
-              (is_defended
-                   ? describe_defended(options.output, defence, "--flows ")
-                   : formatted("Wrote {} to {}, of which {} of one move. Exact flows are not "
-                               "anonymous.\n",
-                               counted(cells, "flow", "flows"), options.output,
-                               counted(alone, "is", "are"))),
-          to_text(json)};
+  return {
+      input_text(reading) +
+          (is_defended ? describe_defended(options.output, defence, "--flows ")
+                       : formatted("Wrote {} to {}, of which {} of one move. Exact flows are not "
+                                   "anonymous.\n",
+                                   counted(cells, "flow", "flows"), options.output,
+                                   counted(alone, "is", "are"))),
+      to_text(json)};
 }
 
 }  // namespace
@@ -91,7 +91,8 @@ Outcome run_aggregate(const AggregateOptions& options) {
                      {"largest_total", counts.largest_total()},
                      {"input", input_json(summary, traces)}};
   if (is_defended) {
-    return {input_text(summary, traces) + describe_defended(options.output, defence, ""), to_text(json)};
+    return {input_text(summary, traces) + describe_defended(options.output, defence, ""),
+            to_text(json)};
   }
   return {
       input_text(summary, traces) +

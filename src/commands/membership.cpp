@@ -52,7 +52,11 @@ Played play_on_counts(const MembershipCommandOptions& options, const CountDefenc
   RandomSource random = RandomSource::seeded(options.game.seed);
   const CountError error = defend_counts(query, defence, random).error;
   const Traces traces = to_traces(records, length);
-  return {"counts", result, error, summary.are_people_trips(), input_json(summary, traces),
+  return {"counts",
+          result,
+          error,
+          summary.are_people_trips(),
+          input_json(summary, traces),
           input_text(summary, traces)};
 }
 
@@ -60,8 +64,11 @@ Played play_on_flows(const MembershipCommandOptions& options, const CountDefence
                      SlotLength length) {
   const MovesReading reading = read_moves(options.traces, length, options.flows.stays);
   RandomSource random = RandomSource::seeded(options.game.seed);
-  return {"flows", membership(reading.moves, defence, options.game),
-          flow_error(reading.moves, defence, random), !reading.moves.has_ids, input_json(reading),
+  return {"flows",
+          membership(reading.moves, defence, options.game),
+          flow_error(reading.moves, defence, random),
+          !reading.moves.has_ids,
+          input_json(reading),
           input_text(reading)};
 }
 

@@ -120,7 +120,8 @@ Json manifest_json(const Budget& budget, PrivacyUnit unit, const Domain& domain,
   }
   json["moves"] = moves_json(rule);
   json["count"] =
-      "An estimate of the moves that began in a slot, from noisy sums and a gravity model. It is the "
+      "An estimate of the moves that began in a slot, from noisy sums and a gravity model. It is "
+      "the "
       "likeliest middle value, so quiet cells are biased and their sum falls short.";
   json["mean"] = "The mean of the same estimate, which is the one to add up.";
   json["margin"] =
