@@ -7,7 +7,7 @@
 
 #include "ashtrace/base/checks.hpp"
 #include "ashtrace/base/parallel_groups.hpp"
-#include "ashtrace/model/traces.hpp"
+#include "ashtrace/model/trip_slots.hpp"
 
 namespace ashtrace {
 namespace {
@@ -93,10 +93,7 @@ Moves to_moves(const Trips& trips, SlotLength length) {
       }
     }
   };
-  Records starts{.clock = trips.clock};
-  for_each_trip([&](const Trip& trip, PersonId) { starts.rows.items.push_back(trip.start); });
-  const SlotIndex index(starts, length);
-  starts = {};
+  const SlotIndex index = index_slots(trips, length);
   const auto move_of = [&](const Trip& trip) {
     return Move{index.slot_of(trip.start.time), trip.start.place, trip.end.place};
   };

@@ -141,3 +141,33 @@ def test_a_ledger_saved_by_an_editor_still_counts(cli):
 def test_a_ledger_must_keep_what_is_written(cli):
     assert "--ledger" in cli.error(*release(1, ledger=("--ledger", "/dev/null")), status=2)
     assert "no ledger" in cli.error("ledger", *LEDGER)
+
+
+def test_a_change_of_zone_cannot_release_the_edge_of_a_period_twice(cli):
+    cli.run("ledger", *LEDGER, "--cap", 1, "--per", "month")
+    cli.run(*release(1, "2024-04-01", "2024-05-01"), "--zone", "America/New_York")
+    # May begins in Tokyo while it is April in New York.
+    may = release(1, "2024-05-01", "2024-06-01")
+    assert "zone of the source's first release" in cli.error(*may, "--zone", "Asia/Tokyo")
+    assert "month from 2024-04-01" in cli.error(*may)
+    cli.run(*may, "--zone", "America/New_York")
+
+
+def test_two_later_zones_cannot_overlap_each_other(cli):
+    cli.run("ledger", *LEDGER, "--cap", 1, "--per", "day")
+    cli.run(*release(1, "2024-01-01", "2024-01-02"))
+    cli.run(*release(1, "2024-04-01", "2024-04-02"), "--zone", "+01:00")
+    cli.error(*release(1, "2024-04-02", "2024-04-03"), "--zone", "+09:00")
+
+
+def test_a_ledger_from_before_zones_and_units_still_opens(cli):
+    cli.write(
+        "ledger.jsonl",
+        '{"format":"ashtrace-ledger","version":1}\n'
+        '{"entry":"cap","source":"default","per":"day","epsilon":1.0}\n'
+        '{"entry":"release","source":"default","epsilon":1.0,"delta":1e-06,'
+        '"from":"2024-04-01T00:00:00","to":"2024-04-02T00:00:00","output":"/a.csv"}\n',
+    )
+    cli.error(*release(1))
+    cli.run(*release(1, "2024-04-02", "2024-04-03"))
+    assert totals(cli) == {"default": 2}

@@ -8,6 +8,7 @@
 #include "ashtrace/protect/discrete_noise.hpp"
 #include "ashtrace/protect/private_counts.hpp"
 #include "ashtrace/protect/roc.hpp"
+#include "protect/spy_meter.hpp"
 #include "support/records.hpp"
 
 namespace ashtrace {
@@ -15,29 +16,7 @@ namespace {
 
 using testing::kMonday;
 using testing::Row;
-
-/// Keeps the exact sums. Given another run's answers, it gives those, so that it is asked the same
-/// queries, as the proof of composition has it.
-class SpyMeter : public Meter {
- public:
-  SpyMeter(const Budget& budget, RandomSource& random, std::vector<Measurement> answers = {})
-      : Meter(budget, random), answers_(std::move(answers)) {}
-
-  std::vector<Measurement> exact;
-
- protected:
-  void add_noise(const Query& query, Measurement& measurement) override {
-    exact.push_back(measurement);
-    if (answers_.empty()) {
-      Meter::add_noise(query, measurement);
-    } else {
-      measurement.values = answers_.at(exact.size() - 1).values;
-    }
-  }
-
- private:
-  std::vector<Measurement> answers_;
-};
+using testing::SpyMeter;
 
 struct Neighbours {
   Traces without;
