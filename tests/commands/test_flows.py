@@ -100,7 +100,9 @@ def test_a_trip_with_no_destination_is_reported_and_one_with_no_end_time_counts(
 def test_hidden_flows_look_the_same_whether_or_not_they_are_empty(cli, town):
     true = counted(town[1])
     shown = aggregate(cli, "trips.csv", "--hide-below", 12, "--round-to", 5)
-    assert len(shown) == 48 * len({cell[1:] for cell, count in true.items() if int(count) >= 12})
+    large = [cell for cell, count in true.items() if int(count) >= 12]
+    times = {time for time, _, _ in true if time <= max(large)[0]}
+    assert set(shown) == {(time, *cell[1:]) for time in times for cell in large}
     for cell, text in shown.items():
         count = int(true.get(cell, 0))
         assert text == ("<12" if count < 12 else str((count + 2) // 5 * 5))

@@ -54,10 +54,12 @@ double expect_neighbourly(const Moves& without, const Moves& with, const Timelin
   EXPECT_LE(std::sqrt(spent), budget.gaussian_mu());
   // The same answers give the same release, so nothing else of the data reaches it.
   EXPECT_EQ(release.estimate.means, replayed.estimate.means);
-  EXPECT_TRUE(std::ranges::equal(
-      release.estimate.cells, replayed.estimate.cells,
-      [](auto left, auto right) { return left.count == right.count && left.margin == right.margin; }));
-  EXPECT_TRUE(std::ranges::all_of(release.estimate.means, [](float mean) { return mean >= 0 && mean < 1e9; }));
+  EXPECT_TRUE(std::ranges::equal(release.estimate.cells, replayed.estimate.cells,
+                                 [](auto left, auto right) {
+                                   return left.count == right.count && left.margin == right.margin;
+                                 }));
+  EXPECT_TRUE(std::ranges::all_of(release.estimate.means,
+                                  [](float mean) { return mean >= 0 && mean < 1e9; }));
   return std::sqrt(moved) / budget.gaussian_mu();
 }
 
@@ -80,8 +82,10 @@ TEST(FlowGuarantee, NoPersonsTraceMovesAMeasurementPastItsSensitivity) {
     };
     const Moves without = moves();
     // The target shuttles between two places or roams, each minute or each few hours.
-    const std::size_t reach = random.chance(0.5) ? std::min<std::size_t>(2, places.size()) : places.size();
-    for (Seconds time = 0, step = random.chance(0.5) ? 60 : 10'000; time < hours * kHour; time += step) {
+    const std::size_t reach =
+        random.chance(0.5) ? std::min<std::size_t>(2, places.size()) : places.size();
+    for (Seconds time = 0, step = random.chance(0.5) ? 60 : 10'000; time < hours * kHour;
+         time += step) {
       rows.push_back({"1 target", time, static_cast<PlaceId>(random.below(reach))});
     }
     const Budget budget{std::pow(10, random.uniform(-2, 2.5)), 1e-6};
@@ -154,7 +158,8 @@ Moves commuters(const Timeline& timeline, std::pair<PlaceId, PlaceId> far) {
       work = random.below(40);
       const Position from = trips.places.positions[home];
       const Position to = trips.places.positions[work];
-      is_found = random.chance(std::exp(-std::hypot(from.north - to.north, from.east - to.east) / 2000));
+      is_found =
+          random.chance(std::exp(-std::hypot(from.north - to.north, from.east - to.east) / 2000));
     }
     for (int day = 0; day < 5; ++day) {
       trips.rows.push_back(trip_at(day * kDay + 7 * kHour + random.below(2 * kHour), home, work));
