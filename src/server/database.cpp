@@ -68,11 +68,6 @@ void Database::run(const char* statement, Parameters parameters,
   check(result);
 }
 
-std::int64_t Database::insert(const char* statement, Parameters parameters) {
-  run(statement, parameters);
-  return sqlite3_last_insert_rowid(connection_.get());
-}
-
 void Database::transact(const std::function<void()>& work) {
   run_script("BEGIN IMMEDIATE");
   try {

@@ -44,9 +44,6 @@ class Database {
   void run(const char* statement, Parameters parameters = {},
            const std::function<void(const Row&)>& each_row = {});
 
-  /// Returns the new row's ID.
-  std::int64_t insert(const char* statement, Parameters parameters);
-
   /// All of `work` is stored, or none if it throws.
   void transact(const std::function<void()>& work);
 

@@ -33,6 +33,8 @@ class Connections {
     /// Its request is read, so it is owed an answer even if the server stops.
     bool is_judged = false;
     bool is_dropped = false;
+    /// Touched by the connection's own thread only.
+    std::shared_ptr<void> held;
   };
   using Handle = std::list<Connection>::iterator;
 
@@ -215,6 +217,7 @@ class HttpServer::Listener : public httplib::Server {
             },
         .be_patient = [&] { connections.keep(current); },
     });
+    current->held = std::move(response.held);
     const bool is_download = !response.file_name.empty();
     connections.allow(current, is_download ? kTimeToTransfer : kTimeToAsk);
     reply.status = static_cast<int>(response.status);
@@ -238,6 +241,7 @@ class HttpServer::Listener : public httplib::Server {
     const bool is_answered =
         process_request(stream, address, remote_port, "", port, true, is_closed,
                         [](httplib::Request& request) { request.ranges.clear(); });
+    current->held.reset();
     connections.remove(current);
     return is_answered;
   }

@@ -51,6 +51,8 @@ struct Response {
   /// Set for a download, and never from a user's text.
   std::string file_name;
   Status status = Status::kOk;
+  /// Let go once the answer is sent.
+  std::shared_ptr<void> held;
 };
 
 /// Serves each request on a thread and a connection of its own. A connection that dawdles is
