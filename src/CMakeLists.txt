@@ -51,6 +51,10 @@ set_source_files_properties(contest/engine.cpp PROPERTIES
 # [/engine]
 
 # [server]
+# The packaged target turns on TLS and compression, which we don't want: only its header is taken.
+ashtrace_import(httplib_header httplib.h)
+ashtrace_layer(server COLD ON contest report
+  WITH httplib_header nlohmann_json::nlohmann_json SQLite::SQLite3)
 # [/server]
 
 ashtrace_layer(commands COLD
@@ -59,6 +63,7 @@ ashtrace_layer(commands COLD
   contest
   # [/engine]
   # [server]
+  server
   # [/server]
   WITH nlohmann_json::nlohmann_json)
 

@@ -47,6 +47,9 @@ Command simulate_households_command();
 Command simulate_retail_command();
 // [/tables]
 // [server]
+Command contest_init_command();
+Command contest_serve_command();
+Command contest_export_command();
 // [/server]
 
 std::vector<Command> all_commands() {
@@ -95,6 +98,9 @@ std::vector<Command> all_commands() {
       simulate_retail_command(),
       // [/tables]
       // [server]
+      contest_init_command(),
+      contest_serve_command(),
+      contest_export_command(),
       // [/server]
   };
 }

@@ -94,6 +94,22 @@ void check_scores(const Submission& submission) {
 
 Seconds now() { return std::chrono::system_clock::to_time_t(std::chrono::system_clock::now()); }
 
+void follow_schedule(Store& store, const Schedule& schedule) {
+  const State state = store.history()->state;
+  const auto is_due = [](std::optional<Seconds> time) { return time && *time <= now(); };
+  if (is_due(schedule.freeze) && state.freeze_done != *schedule.freeze) {
+    store.change_state([&](State& next, Id last) {
+      next = {next.phase, next.frozen_after.value_or(last), *schedule.freeze};
+    });
+  }
+  const Phase due = is_due(schedule.close)    ? Phase::kClosed
+                    : is_due(schedule.attack) ? Phase::kAttack
+                                              : Phase::kDefend;
+  if (due > state.phase) {
+    store.change_state([&](State& next, Id) { next.phase = std::max(next.phase, due); });
+  }
+}
+
 Referee::Referee(const Folder& folder, const Settings& settings, Store& store)
     : settings_(settings),
       store_(store),
@@ -107,23 +123,6 @@ Referee::Referee(const Folder& folder, const Settings& settings, Store& store)
           "this contest runs the teams' programs, and the sandbox can't be set up here: {}",
           error.what()));
     }
-  }
-}
-
-void Referee::follow_schedule() {
-  const Schedule& schedule = settings_.schedule;
-  const State state = store_.history()->state;
-  const auto is_due = [](std::optional<Seconds> time) { return time && *time <= now(); };
-  if (is_due(schedule.freeze) && state.freeze_done != *schedule.freeze) {
-    store_.change_state([&](State& next, Id last) {
-      next = {next.phase, next.frozen_after.value_or(last), *schedule.freeze};
-    });
-  }
-  const Phase due = is_due(schedule.close)    ? Phase::kClosed
-                    : is_due(schedule.attack) ? Phase::kAttack
-                                              : Phase::kDefend;
-  if (due > state.phase) {
-    store_.change_state([&](State& next, Id) { next.phase = std::max(next.phase, due); });
   }
 }
 
@@ -245,7 +244,7 @@ contest::File Referee::run_on_unseen_data(Submission attempt, const std::string&
 }
 
 Receipt Referee::defend(Id team, const std::string& upload) {
-  follow_schedule();
+  follow_schedule(store_, settings_.schedule);
   const auto history = store_.history();
   Submission defence = {.team = team, .time = now(), .digest = sha256_base64(upload)};
   const auto earlier = history->sent_by(team, Kind::kDefence);
@@ -295,7 +294,7 @@ const Submission& Referee::published(const History& history, Id id) const {
 }
 
 Receipt Referee::guess(Id team, Id target, contest::Goal goal, const std::string& upload) {
-  follow_schedule();
+  follow_schedule(store_, settings_.schedule);
   const auto history = store_.history();
   Submission guess = {.team = team,
                       .kind = Kind::kGuess,

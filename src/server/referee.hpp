@@ -33,8 +33,6 @@ class Referee {
   /// Throws if programs are to be run and the sandbox can't be set up.
   Referee(const Folder& folder, const Settings& settings, Store& store);
 
-  /// Makes the changes whose time has come.
-  void follow_schedule();
   void advance(Phase phase);
   void set_frozen(bool is_frozen);
 
@@ -74,5 +72,8 @@ class Referee {
 };
 
 Seconds now();
+
+/// Makes the changes whose time has come.
+void follow_schedule(Store& store, const Schedule& schedule);
 
 }  // namespace ashtrace::server

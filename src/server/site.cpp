@@ -106,7 +106,7 @@ Response Site::answer(const Request& request) {
   Call call = {request};
   try {
     check_site(request, names_);
-    referee_.follow_schedule();
+    follow_schedule(store_, settings_.schedule);
     call.history = store_.history();
     // Hashes are compared, so the time that it takes tells nothing of a token.
     const std::string hash = sha256_base64(request.token);
@@ -226,6 +226,7 @@ Response Site::join(const Call& call) {
       sha256_base64(lower_case(text_in(form, "code"))) != sha256_base64(lower_case(join_code_))) {
     throw Refusal(Status::kForbidden, "that is not the code to join with; ask the organiser");
   }
+  call.request.be_patient();
   return json_response(admission_json(referee_.join(text_in(form, "name"), call.is_organiser)));
 }
 
