@@ -53,8 +53,11 @@ set_source_files_properties(contest/engine.cpp PROPERTIES
 # [server]
 # The packaged target turns on TLS and compression, which we don't want: only its header is taken.
 ashtrace_import(httplib_header httplib.h)
+# CMake's own target for SQLite has changed its name.
+ashtrace_import(sqlite sqlite3.h)
+target_link_libraries(sqlite INTERFACE ${SQLite3_LIBRARIES})
 ashtrace_layer(server COLD ON contest report
-  WITH httplib_header nlohmann_json::nlohmann_json SQLite::SQLite3)
+  WITH httplib_header nlohmann_json::nlohmann_json sqlite)
 # [/server]
 
 ashtrace_layer(commands COLD

@@ -38,7 +38,7 @@ void fill(const Folder& folder, const Settings& settings,
     store.add_dataset(number++, dataset);
   }
 
-  fs::create_directory(folder.kit());
+  write_kit_terms(folder, settings);
   for (const contest::File& file : starter_kit(settings, datasets[kPractice])) {
     write_text_file(folder.kit() + '/' + file.name, file.bytes,
                     settings.people == 0 ? Access::kOwnerOnly : Access::kUsual);
@@ -98,6 +98,11 @@ Descriptor lock_contest(const Folder& folder) {
     throw std::runtime_error(formatted("another server is running {}; stop it first", folder.path));
   }
   return lock;
+}
+
+void write_kit_terms(const Folder& folder, const Settings& settings) {
+  fs::create_directory(folder.kit());
+  write_text_file(folder.kit() + "/contest.toml", terms_toml(settings));
 }
 
 contest::Dataset simulate_dataset(const Settings& settings) {

@@ -36,6 +36,9 @@ Settings open_contest(const Folder& folder);
 /// closes the judge's folder to others again, as copying may have opened it.
 Descriptor lock_contest(const Folder& folder);
 
+/// Brings the kit's copy of the terms up to date.
+void write_kit_terms(const Folder& folder, const Settings& settings);
+
 /// People whom nobody has seen, and nobody can make again.
 contest::Dataset simulate_dataset(const Settings& settings);
 

@@ -59,12 +59,15 @@ The files here are one round on practice data. None of its people is in the cont
 
 ## On your own machine
 
-These give the judge's own scores.
+Run these in the kit's folder. They use the judge's own code, and the terms in `contest.toml`.
 
 ```sh
-ashtrace contest defend --rules {1} --defence none {2} -o my-defence.csv
-ashtrace contest utility --rules {1} {2} my-defence.csv
-ashtrace contest attack --rules {1} --attack best --knowledge {3} {4} -o my-guess.csv
+ashtrace contest defend --rules . --defence none {2} -o my-defence.csv
+ashtrace contest check --rules . {2} my-defence.csv
+ashtrace contest judge --rules . {2} my-defence.csv --knowledge {3}
+ashtrace contest attack --rules . {4} --knowledge {3} -o my-guess.csv
+ashtrace contest attack --rules . {4} --knowledge {3} --goal attribute -o my-estimates.csv
+ashtrace contest score --rules . {2} my-guess.csv --secret {1}
 ```
 
 Sample defences, with their usual parameters:
@@ -91,7 +94,7 @@ the `releases` that the first command lists. Sending the same file again costs n
 
 {10}
 )",
-      rules.title, rules.name, rules.original.file_name, rules.knowledge.file_name,
+      rules.title, rules.secret.file_name, rules.original.file_name, rules.knowledge.file_name,
       rules.release.file_name, method_list(rules.defences), method_list(rules.attacks),
       settings.open_source ? "    api defences --data-binary @my-program.py\n"
                            : "    api original -o my-original.csv\n"

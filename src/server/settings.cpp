@@ -101,6 +101,14 @@ std::string in_quotes(const std::string& text) {
   return (std::ostringstream() << std::quoted(text)).str();
 }
 
+std::string attack_list(const Settings& settings) {
+  std::string list;
+  for (const std::string& attack : settings.attacks) {
+    list += (list.empty() ? "" : ", ") + in_quotes(attack);
+  }
+  return list;
+}
+
 }  // namespace
 
 bool is_plain_line(std::string_view text) {
@@ -176,11 +184,15 @@ Settings read_settings(const std::string& path) {
   return settings;
 }
 
+std::string terms_toml(const Settings& settings) {
+  return formatted(
+      "# The contest's terms, for `ashtrace contest judge --rules .` and its like.\n"
+      "rules = \"{}\"\nknowledge_share = {}\nutility_floor = {}\nattacks = [{}]\n",
+      settings.description().name, settings.knowledge_share, settings.utility_floor,
+      attack_list(settings));
+}
+
 std::string settings_toml(const Settings& settings) {
-  std::string attacks;
-  for (const std::string& attack : settings.attacks) {
-    attacks += (attacks.empty() ? "" : ", ") + in_quotes(attack);
-  }
   const Quotas& quotas = settings.quotas;
   const SandboxSettings& sandbox = settings.sandbox;
   return formatted(
@@ -222,7 +234,7 @@ folders = []  # readable beside /usr, such as a conda environment
       kFormatName, kFolderFormat, settings.description().name, settings.open_source,
       settings.people, settings.knowledge_share, in_quotes(settings.title),
       settings.is_continuous ? "continuous" : "phases", settings.teams, settings.utility_floor,
-      attacks, quotas.defences, quotas.guesses, quotas.unseen_failures, quotas.upload_mb,
+      attack_list(settings), quotas.defences, quotas.guesses, quotas.unseen_failures, quotas.upload_mb,
       quotas.requests_per_minute, sandbox.seconds, sandbox.memory_mb, sandbox.processes,
       sandbox.disk_mb);
 }

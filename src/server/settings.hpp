@@ -69,6 +69,9 @@ Settings read_settings(const std::string& path);
 /// With a comment on each key. The schedule and the sandbox's folders are left for the organiser.
 std::string settings_toml(const Settings& settings);
 
+/// What the offline commands need in order to judge as this contest does.
+std::string terms_toml(const Settings& settings);
+
 /// Whether text is fit to be a name or a title: not empty, and with no character that is invisible
 /// or that reorders its neighbours.
 bool is_plain_line(std::string_view text);

@@ -99,7 +99,9 @@ Site::Site(Folder folder, std::vector<std::string> names)
       organiser_hash_(sha256_base64(read_password(folder_.organiser_token()))),
       join_code_(read_password(folder_.join_code())),
       page_(contest_page(settings_, nullptr)),
-      throttle_(settings_.quotas.requests_per_minute) {}
+      throttle_(settings_.quotas.requests_per_minute) {
+  write_kit_terms(folder_, settings_);
+}
 
 Response Site::answer(const Request& request) {
   const Supervisor::Scope scope(&supervisor_);
