@@ -41,7 +41,7 @@ def test_only_new_accepted_files_use_a_quota(serve):
     status, body = a.send("defences", a.defence().replace(b"\n", b"\nx", 2))
     assert status == 422
     assert [fault["line"] for fault in json.loads(body)["faults"]] == [2, 3]
-    assert "at least 0.7" in a.refusal(422, "defences", a.defence(hidden=2000))
+    assert "at least 0.7" in a.refusal(422, "defences", a.defence(hidden=200))
     a.refusal(422, "defences", b"")
     assert a.post("defences", a.defence())["id"] == first
     assert a.json("me")["defences_left"] == 2
