@@ -8,6 +8,7 @@
 
 #include "ashtrace/base/checks.hpp"
 #include "ashtrace/base/text.hpp"
+#include "ashtrace/io/text_file.hpp"
 #include "ashtrace/server/results.hpp"
 #include "ashtrace/server/site.hpp"
 #include "ashtrace/server/views.hpp"
@@ -44,7 +45,8 @@ server::Settings settle(const ContestInitOptions& options) {
   server::Settings settings = server::default_settings(contest::find_rule_set(options.rules));
   const bool has_data = !options.data.empty();
   if (has_data && (options.people || !options.teams)) {
-    throw UsageError("with --data, give --teams and not --people: its people are dealt to the teams");
+    throw UsageError(
+        "with --data, give --teams and not --people: its people are dealt to the teams");
   }
   settings.title = options.title.value_or(settings.title);
   settings.is_continuous = options.continuous;
@@ -87,7 +89,7 @@ Outcome run_contest_init(const ContestInitOptions& options) {
   std::vector<contest::File> source;
   source.reserve(options.data.size());
   for (const std::string& path : options.data) {
-    source.push_back({path, server::read_whole_file(path)});
+    source.push_back({path, read_text_file(path, contest::kMaxFileBytes)});
   }
   server::create_contest(folder, settings, source);
   return {formatted("Made a contest of up to {} under the {} rules.\n"
@@ -155,7 +157,8 @@ Outcome run_contest_export(const ContestExportOptions& options) {
     write_text_file(path(formatted("program-{}.txt", id)), store.file(id, server::Part::kUpload));
   }
   write_text_file(path("board.html"), server::contest_page(settings, board));
-  return standing_outcome(formatted("Wrote to {} the results of", options.output), history, settings);
+  return standing_outcome(formatted("Wrote to {} the results of", options.output), history,
+                          settings);
 }
 
 }  // namespace ashtrace

@@ -18,7 +18,8 @@ struct Bytes {
   std::string_view content;
 };
 
-using Parameters = std::initializer_list<std::variant<std::int64_t, double, std::string_view, Bytes>>;
+using Parameters =
+    std::initializer_list<std::variant<std::int64_t, double, std::string_view, Bytes>>;
 
 class Row {
  public:

@@ -5,11 +5,11 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
 #include <sstream>
 
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/io/output_file.hpp"
+#include "ashtrace/io/text_file.hpp"
 #include "ashtrace/server/kit.hpp"
 #include "ashtrace/server/store.hpp"
 
@@ -131,18 +131,12 @@ std::string new_token() {
 
 std::string read_password(const std::string& path) {
   std::string password;
-  std::istringstream(read_whole_file(path)) >> password;
+  std::istringstream(read_text_file(path, kMegabyte)) >> password;
   if (password.size() < kShortestPassword) {
     throw InputError(
         formatted("{} must hold one word of {} characters or more", path, kShortestPassword));
   }
   return password;
-}
-
-std::string read_whole_file(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  checked(file ? 0 : -1, "read " + path);
-  return (std::ostringstream() << file.rdbuf()).str();
 }
 
 }  // namespace ashtrace::server

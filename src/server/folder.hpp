@@ -51,6 +51,4 @@ std::string new_token();
 /// The token or code in a file. Throws InputError if it is too short to resist guessing.
 std::string read_password(const std::string& path);
 
-std::string read_whole_file(const std::string& path);
-
 }  // namespace ashtrace::server

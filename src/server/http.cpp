@@ -40,7 +40,9 @@ class Connections {
 
   Handle add(int socket) {
     const std::scoped_lock lock(mutex_);
-    const auto is_spare = [](const Connection& other) { return !other.is_kept && !other.is_dropped; };
+    const auto is_spare = [](const Connection& other) {
+      return !other.is_kept && !other.is_dropped;
+    };
     if (std::cmp_greater_equal(std::ranges::count_if(open_, is_spare), kMostConnections)) {
       drop(*std::ranges::find_if(open_, is_spare));
     }
@@ -207,8 +209,9 @@ class HttpServer::Listener : public httplib::Server {
         .address = raw.remote_addr,
         .host = raw.get_header_value("Host"),
         .origin = raw.get_header_value("Origin"),
-        .token = std::string(
-            lower_case(authorization).starts_with("bearer ") ? trim(std::string_view(authorization).substr(7)) : ""),
+        .token = std::string(lower_case(authorization).starts_with("bearer ")
+                                 ? trim(std::string_view(authorization).substr(7))
+                                 : ""),
         .read_body =
             [&](std::uint64_t most_bytes) {
               std::string body = reader ? read_body(raw, *reader, most_bytes) : "";

@@ -26,7 +26,8 @@ enum class Status {
 /// An answer of no, whose message is fit for the client to see.
 class Refusal : public std::runtime_error {
  public:
-  Refusal(Status status, const std::string& message) : std::runtime_error(message), status(status) {}
+  Refusal(Status status, const std::string& message)
+      : std::runtime_error(message), status(status) {}
   Status status;
 };
 

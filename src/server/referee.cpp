@@ -137,7 +137,8 @@ void Referee::advance(Phase phase) {
 
 void Referee::set_frozen(bool is_frozen) {
   store_.change_state([&](State& state, Id last) {
-    state.frozen_after = is_frozen ? std::optional(state.frozen_after.value_or(last)) : std::nullopt;
+    state.frozen_after =
+        is_frozen ? std::optional(state.frozen_after.value_or(last)) : std::nullopt;
   });
 }
 
@@ -192,7 +193,8 @@ std::unique_ptr<const contest::Judge> Referee::judge_of(Id dataset) {
       [&] { return settings_.rules->load({store_.original(dataset), store_.knowledge(dataset)}); });
 }
 
-contest::Utility Referee::measure(const contest::Judge& judge, const contest::File& defended) const {
+contest::Utility Referee::measure(const contest::Judge& judge,
+                                  const contest::File& defended) const {
   contest::Utility utility = judge.utility(defended);
   if (utility.value < settings_.utility_floor) {
     contest::refuse(defended, 0, "utility-floor",
@@ -266,7 +268,8 @@ Receipt Referee::defend(Id team, const std::string& upload) {
   const auto judge = judge_of(team);
   defence.utility = measure(*judge, defended);
   RandomSource random = RandomSource::secure();
-  const contest::Publication publication = as_judge([&] { return judge->publish(defended, random); });
+  const contest::Publication publication =
+      as_judge([&] { return judge->publish(defended, random); });
   defence.scores = as_judge([&] {
     return contest::run_built_in_attacks(*settings_.rules, *judge, publication,
                                          store_.knowledge(team), settings_.attacks);

@@ -23,11 +23,12 @@ struct Receipt {
   bool is_repeat = false;
 };
 
-/// Decides what is allowed when, and judges submissions. One is stored, with its scores, in a single
-/// step at the very end, so whatever goes wrong before uses no quota.
+/// Decides what is allowed when, and judges submissions. One is stored, with its scores, in a
+/// single step at the very end, so whatever goes wrong before uses no quota.
 ///
 /// A no is thrown as Refusal, or as contest::Refusal for a file that breaks the rules; any other
-/// exception is the judge's own failure. Safe on any thread, given one submission of a team at a time.
+/// exception is the judge's own failure. Safe on any thread, given one submission of a team at a
+/// time.
 class Referee {
  public:
   /// Throws if programs are to be run and the sandbox can't be set up.

@@ -45,13 +45,13 @@ std::vector<Column> results_table(const History& history, const Settings& settin
   for (const Standing& standing : standings(history, history.last_submission(), settings)) {
     const Submission* defence = standing.defence;
     const auto if_defended = [&](double value) { return defence ? value : kBlank; };
-    table.add_row({standing.team->name},
-                  {if_defended(standing.rank), if_defended(standing.total),
-                   defence ? defence->utility.value : kBlank, if_defended(standing.safety),
-                   standing.worst.identity.value_or(kBlank),
-                   standing.worst.attribute.value_or(kBlank),
-                   standing.attack_rank > 0 ? standing.attack_rank : kBlank,
-                   standing.attack_points(), defence ? static_cast<double>(defence->id) : kBlank});
+    table.add_row(
+        {standing.team->name},
+        {if_defended(standing.rank), if_defended(standing.total),
+         defence ? defence->utility.value : kBlank, if_defended(standing.safety),
+         standing.worst.identity.value_or(kBlank), standing.worst.attribute.value_or(kBlank),
+         standing.attack_rank > 0 ? standing.attack_rank : kBlank, standing.attack_points(),
+         defence ? static_cast<double>(defence->id) : kBlank});
   }
   return table.columns();
 }
@@ -68,8 +68,8 @@ std::vector<Column> scores_table(const History& history) {
       continue;
     }
     for (const auto& [attack, goal, score] : sent->scores) {
-      table.add_row({format_local_time(sent->time) + 'Z', defender.name, is_guess ? sender.name : "",
-                     attack, std::string(contest::goal_name(goal))},
+      table.add_row({format_local_time(sent->time) + 'Z', defender.name,
+                     is_guess ? sender.name : "", attack, std::string(contest::goal_name(goal))},
                     {static_cast<double>(defence.id), defence.utility.value, score.success,
                      score.rate, score.baseline});
     }

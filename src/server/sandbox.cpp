@@ -27,15 +27,16 @@ using Clock = std::chrono::steady_clock;
 constexpr std::size_t kLogBytes = 4096;
 constexpr int kWatchMilliseconds = 20;
 
-const Words kSystemFolders = {"/usr",   "/bin",              "/sbin",           "/lib",
-                              "/lib64", "/etc/alternatives", "/etc/ld.so.cache"};
+const Words kSystemFolders = {
+    "/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache"};
 
 /// The first byte of output, written once the sandbox stands and before the program starts. It
 /// tells a failure of ours from one of the program's.
 constexpr char kStarted = '+';
 
 Descriptor file_in_memory(std::string_view bytes) {
-  Descriptor file(checked(syscall(SYS_memfd_create, "input", 1 /* close on exec */), "make a file"));
+  Descriptor file(
+      checked(syscall(SYS_memfd_create, "input", 1 /* close on exec */), "make a file"));
   for (std::size_t done = 0; done < bytes.size();) {
     done += checked(pwrite(file.number(), bytes.data() + done, bytes.size() - done, done),
                     "fill a file");
@@ -204,8 +205,8 @@ void drain(pollfd& pipe, std::string& text) {
 }
 
 bool is_within(const fs::path& path, const fs::path& folder) {
-  const fs::path rest = fs::weakly_canonical(fs::absolute(path))
-                            .lexically_relative(fs::weakly_canonical(folder));
+  const fs::path rest =
+      fs::weakly_canonical(fs::absolute(path)).lexically_relative(fs::weakly_canonical(folder));
   return *rest.begin() != "..";
 }
 
@@ -222,7 +223,8 @@ Sandbox::Sandbox(SandboxSettings settings, std::uint64_t output_bytes, const std
     }
   }
   // The trial also reads the list by which the memory of a program's processes is added up.
-  const ProgramRun trial = run("#!/bin/sh\ncat /proc/$$/task/$$/children\n", {}, [] { return false; });
+  const ProgramRun trial =
+      run("#!/bin/sh\ncat /proc/$$/task/$$/children\n", {}, [] { return false; });
   if (!trial.fault.empty()) {
     throw std::runtime_error(formatted("a trial program {}: {}", trial.fault, trim(trial.log)));
   }

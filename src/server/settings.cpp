@@ -148,7 +148,8 @@ Settings read_settings(const std::string& path) {
     file.refuse("format", formatted("must be \"{}\"", kFormatName));
   }
   if (file.whole("version") != kFolderFormat) {
-    file.refuse("version", formatted("must be {}; a later one needs a later ashtrace", kFolderFormat));
+    file.refuse("version",
+                formatted("must be {}; a later one needs a later ashtrace", kFolderFormat));
   }
   file.allow_only({"format", "version", "rules", "open_source", "title", "play", "teams", "people",
                    "knowledge_share", "utility_floor", "attacks", "quotas", "schedule", "sandbox"});
@@ -234,9 +235,9 @@ folders = []  # readable beside /usr, such as a conda environment
       kFormatName, kFolderFormat, settings.description().name, settings.open_source,
       settings.people, settings.knowledge_share, in_quotes(settings.title),
       settings.is_continuous ? "continuous" : "phases", settings.teams, settings.utility_floor,
-      attack_list(settings), quotas.defences, quotas.guesses, quotas.unseen_failures, quotas.upload_mb,
-      quotas.requests_per_minute, sandbox.seconds, sandbox.memory_mb, sandbox.processes,
-      sandbox.disk_mb);
+      attack_list(settings), quotas.defences, quotas.guesses, quotas.unseen_failures,
+      quotas.upload_mb, quotas.requests_per_minute, sandbox.seconds, sandbox.memory_mb,
+      sandbox.processes, sandbox.disk_mb);
 }
 
 }  // namespace ashtrace::server

@@ -3,7 +3,9 @@
 #include <fcntl.h>
 
 #include <algorithm>
+#include <fstream>
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "ashtrace/base/digest.hpp"
 #include "ashtrace/base/text.hpp"
@@ -37,6 +39,13 @@ Response download(std::string name, std::string bytes) {
   std::ranges::replace_if(
       name, [](char byte) { return byte != '.' && !contest::is_name({&byte, 1}); }, '_');
   return {.body = std::move(bytes), .type = "application/octet-stream", .file_name = name};
+}
+
+/// As it is on the disk, compressed or not.
+std::string read_whole_file(const std::string& path) {
+  const std::ifstream file(path, std::ios::binary);
+  checked(file ? 0 : -1, "read " + path);
+  return (std::ostringstream() << file.rdbuf()).str();
 }
 
 [[noreturn]] void refuse_address() {
@@ -134,15 +143,17 @@ Response Site::failure(const Call& call, const std::string& cause) {
   const std::string reference = new_token().substr(0, 8);
   const std::string line =
       formatted("{}Z {} team {}: {}\n", format_local_time(now()), reference, call.team_id, cause);
-  const Descriptor log(open(folder_.log().c_str(), O_CREAT | O_APPEND | O_WRONLY | O_CLOEXEC, 0600));
+  const Descriptor log(
+      open(folder_.log().c_str(), O_CREAT | O_APPEND | O_WRONLY | O_CLOEXEC, 0600));
   // On a full disk, the terminal still gets the line.
   for (const int file : {log.number(), STDERR_FILENO}) {
     [[maybe_unused]] const auto written = write(file, line.data(), line.size());
   }
   return refusal_response(
       Status::kFailed,
-      formatted("the judge failed, and no quota was used; the organiser's log has the cause under {}",
-                reference));
+      formatted(
+          "the judge failed, and no quota was used; the organiser's log has the cause under {}",
+          reference));
 }
 
 Response Site::get(const Call& call) {

@@ -1,8 +1,8 @@
 #include "ashtrace/server/standings.hpp"
 
 #include <algorithm>
-#include <tuple>
 #include <span>
+#include <tuple>
 
 namespace ashtrace::server {
 namespace {

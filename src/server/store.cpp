@@ -49,8 +49,8 @@ Store::Store(const std::string& path, const Settings& settings)
     }
     database_.run("SELECT format, terms FROM contest", {}, [&](const Row& row) {
       if (row.integer(0) != kFolderFormat) {
-        throw InputError(formatted("{} is of format {}, which needs a later ashtrace", path,
-                                   row.integer(0)));
+        throw InputError(
+            formatted("{} is of format {}, which needs a later ashtrace", path, row.integer(0)));
       }
       if (row.text(1) != fixed_terms(settings)) {
         throw InputError(formatted(
@@ -80,12 +80,18 @@ History Store::load() {
   });
   std::vector<Submission> all;
   database_.run("SELECT * FROM submissions ORDER BY id", {}, [&](const Row& row) {
-    all.push_back({row.integer(0), row.integer(1), static_cast<Kind>(row.integer(2)),
-                   row.integer(3), row.text(4), row.integer(5), {.value = row.number(6)}});
+    all.push_back({row.integer(0),
+                   row.integer(1),
+                   static_cast<Kind>(row.integer(2)),
+                   row.integer(3),
+                   row.text(4),
+                   row.integer(5),
+                   {.value = row.number(6)}});
   });
   database_.run("SELECT * FROM scores ORDER BY rowid", {}, [&](const Row& row) {
     all.at(row.integer(0) - 1)
-        .scores.push_back({row.text(1), contest::parse_goal(row.text(2)),
+        .scores.push_back({row.text(1),
+                           contest::parse_goal(row.text(2)),
                            {row.number(3), row.number(4), row.number(5)}});
   });
   database_.run("SELECT * FROM measures ORDER BY rowid", {}, [&](const Row& row) {
@@ -166,8 +172,9 @@ Id Store::add_submission(Submission submission, const std::map<Part, std::string
                    submission.target, submission.utility.value});
     add_measures(kOfUtility, submission.utility.measures);
     for (std::int64_t index = 0; const auto& [attack, goal, score] : submission.scores) {
-      database_.run("INSERT INTO scores VALUES (?, ?, ?, ?, ?, ?)",
-                    {id, attack, contest::goal_name(goal), score.rate, score.baseline, score.success});
+      database_.run(
+          "INSERT INTO scores VALUES (?, ?, ?, ?, ?, ?)",
+          {id, attack, contest::goal_name(goal), score.rate, score.baseline, score.success});
       add_measures(index++, score.measures);
     }
     for (const auto& [part, content] : files) {
@@ -187,8 +194,9 @@ void Store::change_state(const std::function<void(State&, Id)>& edit) {
   change([&](History& history) {
     State& state = history.state;
     edit(state, history.last_submission());
-    database_.run("UPDATE contest SET phase = ?, frozen_after = ?, freeze_done = ?",
-                  {stored(state.phase), state.frozen_after.value_or(kNotFrozen), state.freeze_done});
+    database_.run(
+        "UPDATE contest SET phase = ?, frozen_after = ?, freeze_done = ?",
+        {stored(state.phase), state.frozen_after.value_or(kNotFrozen), state.freeze_done});
   });
 }
 

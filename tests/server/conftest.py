@@ -91,7 +91,9 @@ class Contest:
         self.start()
 
     def join(self, name):
-        return Client(self, **self.anyone.post("teams", json.dumps({"name": name, "code": self.code})))
+        return Client(
+            self, **self.anyone.post("teams", json.dumps({"name": name, "code": self.code}))
+        )
 
     def signed_in(self, token):
         return Client(self, token)
@@ -105,7 +107,9 @@ class Contest:
 
     def guess(self, release, wrong=0):
         """For pws2019: the judge's secret as a guess, with the first few rows made wrong."""
-        [[secret]] = self.sql("SELECT content FROM files WHERE submission = ? AND part = 2", release)
+        [[secret]] = self.sql(
+            "SELECT content FROM files WHERE submission = ? AND part = 2", release
+        )
         users = [line.split(b",")[1] for line in secret.splitlines()[1:]]
         return b"\n".join([b"user_id", *users[1 : wrong + 1], *users[wrong:], b""])
 

@@ -33,7 +33,15 @@ def test_no_request_gets_a_secret_or_an_unpublished_file(serve):
     [[original, knowledge]] = contest.sql("SELECT original, knowledge FROM datasets WHERE id = 1")
     files = {*stored.values(), original, knowledge}
     words = [contest.organiser.token, victim.token, *contest.sql("SELECT token_hash FROM teams")[0]]
-    parts = ("", "/release", "/knowledge", "/secret", "/original", "/identity", "/release/../secret")
+    parts = (
+        "",
+        "/release",
+        "/knowledge",
+        "/secret",
+        "/original",
+        "/identity",
+        "/release/../secret",
+    )
     paths = [
         *(
             f"{kind}/{number}{part}"
@@ -126,7 +134,9 @@ def test_slow_clients_hold_up_neither_the_others_nor_a_stop(serve):
     slow, quick = contest.join("slow"), contest.join("quick")
     defence = slow.defence()
     with ExitStack() as stack:
-        upload = stack.enter_context(connect(contest, upload_head(slow, len(defence)) + defence[:9]))
+        upload = stack.enter_context(
+            connect(contest, upload_head(slow, len(defence)) + defence[:9])
+        )
         quick.get("me")
         idle = [stack.enter_context(connect(contest, b"GET / HTTP/1.1\r\nX: ")) for _ in range(400)]
         quick.post("defences", quick.defence())

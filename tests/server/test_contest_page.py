@@ -78,7 +78,9 @@ def test_three_teams_play_a_whole_contest(cli, serve, visit, open_page):
         assert re.search(r"line 1.*header", upload(page, "Submit a defence", original))
         utility = cli.json("contest", "utility", *rules, original, "defence.csv")["utility"]
         accepted = upload(page, "Submit a defence", folder / "defence.csv")
-        assert float(re.search(r"utility ([\d.]+)", accepted)[1]) == pytest.approx(utility, abs=6e-4)
+        assert float(re.search(r"utility ([\d.]+)", accepted)[1]) == pytest.approx(
+            utility, abs=6e-4
+        )
         expect(page.locator("#account")).to_contain_text("4 left", **PATIENT)
 
     press(organiser, "Start the attack phase")
