@@ -1,5 +1,6 @@
 #include "ashtrace/commands/contest_hosting.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <filesystem>
@@ -140,9 +141,8 @@ Outcome run_contest_export(const ContestExportOptions& options) {
   const server::Folder folder = {options.folder};
   const server::Settings settings = server::open_contest(folder);
   server::Store store(folder.database(), settings);
-  server::follow_schedule(store, settings.schedule);
   server::History history = *store.history();
-  history.state.frozen_after.reset();
+  history.state = {std::max(history.state.phase, server::scheduled_phase(settings.schedule))};
 
   std::filesystem::create_directories(options.output);
   if (std::error_code absent; std::filesystem::equivalent(options.output, folder.kit(), absent)) {

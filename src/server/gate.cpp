@@ -20,9 +20,10 @@ std::string host_name(std::string_view host) {
                                           : host.substr(0, host.find(':')));
 }
 
-bool is_address(const std::string& name) {
+/// No other site can have such a name resolve to this machine.
+bool is_direct(const std::string& name) {
   in6_addr unused{};
-  return inet_pton(AF_INET, name.c_str(), &unused) == 1 ||
+  return name == "localhost" || inet_pton(AF_INET, name.c_str(), &unused) == 1 ||
          inet_pton(AF_INET6, name.c_str(), &unused) == 1;
 }
 
@@ -30,10 +31,9 @@ bool is_address(const std::string& name) {
 
 void check_site(const Request& request, const std::vector<std::string>& names) {
   const auto is_listed = [&](std::string_view host) {
-    return std::ranges::count(names, host_name(host), host_name) > 0;
+    return !is_direct(host_name(host)) && std::ranges::count(names, host_name(host), host_name) > 0;
   };
-  const std::string name = host_name(request.host);
-  if (name != "localhost" && !is_address(name) && !is_listed(request.host)) {
+  if (!is_direct(host_name(request.host)) && !is_listed(request.host)) {
     throw Refusal(Status::kForbidden,
                   "the server doesn't go by this name; the organiser can add it with --name");
   }

@@ -28,7 +28,7 @@ class Connections {
   struct Connection {
     int socket;
     Clock::time_point deadline;
-    /// A known client's upload, which isn't dropped to make room.
+    /// A known client's transfer, which isn't dropped to make room.
     bool is_kept = false;
     /// Its request is read, so it is owed an answer even if the server stops.
     bool is_judged = false;

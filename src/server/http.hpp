@@ -42,7 +42,7 @@ struct Request {
   std::string token;
   /// Reads the body, or a form's only part. Throws Refusal past `most_bytes`, unread if it can.
   std::function<std::string(std::uint64_t most_bytes)> read_body;
-  /// Gives a known client time for a large upload and its judging.
+  /// Gives a known client time for a large transfer, or for its judging.
   std::function<void()> be_patient;
 };
 

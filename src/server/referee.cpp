@@ -41,6 +41,8 @@ auto as_judge(const Work& work) {
   }
 }
 
+bool is_due(std::optional<Seconds> time) { return time && *time <= now(); }
+
 void check_name(const std::string& name, const History& history) {
   const auto letters = std::ranges::count_if(name, [](char byte) { return (byte & 0xc0) != 0x80; });
   if (letters > kLongestName || !is_plain_line(name)) {
@@ -94,17 +96,21 @@ void check_scores(const Submission& submission) {
 
 Seconds now() { return std::chrono::system_clock::to_time_t(std::chrono::system_clock::now()); }
 
+Phase scheduled_phase(const Schedule& schedule) {
+  if (is_due(schedule.close)) {
+    return Phase::kClosed;
+  }
+  return is_due(schedule.attack) ? Phase::kAttack : Phase::kDefend;
+}
+
 void follow_schedule(Store& store, const Schedule& schedule) {
   const State state = store.history()->state;
-  const auto is_due = [](std::optional<Seconds> time) { return time && *time <= now(); };
   if (is_due(schedule.freeze) && state.freeze_done != *schedule.freeze) {
     store.change_state([&](State& next, Id last) {
       next = {next.phase, next.frozen_after.value_or(last), *schedule.freeze};
     });
   }
-  const Phase due = is_due(schedule.close)    ? Phase::kClosed
-                    : is_due(schedule.attack) ? Phase::kAttack
-                                              : Phase::kDefend;
+  const Phase due = scheduled_phase(schedule);
   if (due > state.phase) {
     store.change_state([&](State& next, Id) { next.phase = std::max(next.phase, due); });
   }

@@ -74,6 +74,9 @@ class Referee {
 
 Seconds now();
 
+/// The phase that the clock alone would give.
+Phase scheduled_phase(const Schedule& schedule);
+
 /// Makes the changes whose time has come.
 void follow_schedule(Store& store, const Schedule& schedule);
 

@@ -175,6 +175,7 @@ Response Site::get(const Call& call) {
   if (call.is({"original"}) || call.is({"kit", "*"}) || call.is({"submissions", "*"}) ||
       call.is({"releases", "*", "release"}) || call.is({"releases", "*", "knowledge"})) {
     auto turn = downloads_.take(call.team());
+    call.request.be_patient();
     Response response = team_file(call);
     response.held = std::move(turn);
     return response;
