@@ -13,6 +13,7 @@ import datetime
 from collections.abc import Iterable
 from typing import Literal
 
+from ashtrace import contest as contest
 from ashtrace import protect as protect
 from ashtrace import simulate as simulate
 from ashtrace import wifi as wifi

@@ -63,7 +63,9 @@ FORMS = {
     "text": lambda f: f.astype(str),
     "categories": lambda f: f.astype("category"),
     "categories of text": lambda f: f.astype(str).astype("category"),
-    "shared objects": lambda f: f.astype(str).astype("category").astype(object),
+    "shared objects": lambda f: (
+        f.astype({"user": "Int64"}).astype({"user": "string"}).astype("category").astype(object)
+    ),
     "python strings": lambda f: f.astype("string[python]"),
     "every other row": lambda f: f.loc[f.index.repeat(2)].astype({"user": object})[::2],
     "sparse": lambda f: f.astype({"user": "Sparse[int]"}),
