@@ -300,6 +300,9 @@ def aggregate(
     gaps: Literal["keep", "hold"] = "keep",
     hide_below: int = 0,
     round_to: int = 1,
+    flows: bool = False,
+    min_stay: str | datetime.timedelta | None = None,
+    max_gap: str | datetime.timedelta | None = None,
     grid: Path | None = None,
     user: str | None = None,
     user_from: Literal["file", "folder"] | None = None,
@@ -317,17 +320,22 @@ def aggregate(
     encoding: str | None = None,
     threads: int = 0,
 ) -> Result:
-    """Count the people in each place and slot.
+    """Count the people in each place and slot, or the flows between places.
 
     Args:
         traces: Files or folders of CSV, TSV or Parquet. A table in memory will do.
-        output: Where to write the counts: CSV or Parquet. If None, the table stays in memory,
-            in the result.
+        output: Where to write the table: CSV or Parquet. If None, the table stays in memory, in
+            the result.
         slot: The length of a time slot, such as 30min, 1h or 1d.
         gaps: (keep or hold) In a slot with no row, a person is not counted, or is held where
             last seen.
         hide_below: Hide counts under N, zeros too.
         round_to: Round counts to the nearest multiple of N.
+        flows: Count the moves from each place to each other, from trips or traces.
+        min_stay: For flows from traces, a shorter visit is only passing through (default:
+            20min).
+        max_gap: For flows from traces, stays further apart than this make no move (default:
+            1d).
         grid: h3:8, 500m, exact or ZONES.geojson (default: h3:8 for degrees, 500m for metres;
             named places stay).
         user: The column of people's IDs.
@@ -529,6 +537,9 @@ def membership(
     gaps: Literal["keep", "hold"] = "keep",
     targets: int = 1000,
     seed: int = 0,
+    flows: bool = False,
+    min_stay: str | datetime.timedelta | None = None,
+    max_gap: str | datetime.timedelta | None = None,
     grid: Path | None = None,
     user: str | None = None,
     user_from: Literal["file", "folder"] | None = None,
@@ -546,19 +557,24 @@ def membership(
     encoding: str | None = None,
     threads: int = 0,
 ) -> Result:
-    """Test whether published counts would show who is in them.
+    """Test whether published counts or flows would show who is in them.
 
     Args:
         traces: Files or folders of CSV, TSV or Parquet. A table in memory will do.
         hide_below: Hide counts under N, zeros too.
         round_to: Round counts to the nearest multiple of N.
-        epsilon: Attack the counts of protect counts at this ε.
+        epsilon: Attack the table of protect counts or protect flows at this ε.
         delta: And this δ.
         slot: The length of a time slot, such as 30min, 1h or 1d.
         gaps: (keep or hold) In a slot with no row, a person is not counted, or is held where
             last seen.
         targets: How many people to attack, at most.
         seed: Picks the targets, and the trial's noise.
+        flows: Count the moves from each place to each other, from trips or traces.
+        min_stay: For flows from traces, a shorter visit is only passing through (default:
+            20min).
+        max_gap: For flows from traces, stays further apart than this make no move (default:
+            1d).
         grid: h3:8, 500m, exact or ZONES.geojson (default: h3:8 for degrees, 500m for metres;
             named places stay).
         user: The column of people's IDs.
@@ -609,4 +625,51 @@ def ledger(
 
     Example:
         ashtrace.ledger(source="towers", cap=1, per="month")
+    """
+
+def subtract(
+    tables: Table | Iterable[Table],
+    *,
+    k: int | None = None,
+    width: int = 1,
+    output: Path | None = None,
+    subgroup: Table | Iterable[Table] | None = None,
+    nesting: Table | Iterable[Table] | None = None,
+    slots: str | Iterable[str] | None = None,
+    round_to: int | None = None,
+    hidden_below: float | None = None,
+    count: str | None = None,
+    time: str | None = None,
+    place: str | None = None,
+    zone: str | datetime.tzinfo | None = None,
+    time_format: str | None = None,
+    encoding: str | None = None,
+    threads: int = 0,
+) -> Result:
+    """Find the hidden cells and small groups that tables give away together.
+
+    Args:
+        tables: Counts or flows, all from one source. A table in memory will do.
+        k: A group of fewer is small (default: the bound under which cells are hidden, or 5).
+        width: A count is given away if at most N values are left for it.
+        output: List every finding in this table. If None, the table stays in memory, in the
+            result.
+        subgroup: A table that counts only some of the people, with no column that says so. A
+            table in memory will do.
+        nesting: Which zones hold which places, a column for each level: place,district,region.
+            A table in memory will do.
+        slots: The slot of each table in turn, such as 1h,1d,none (default: from the times).
+        round_to: Counts were rounded to multiples of N (default: from the counts).
+        hidden_below: Blank, * and absent cells hold fewer than N people.
+        count: The column of counts.
+        time: The column of times, or DATE,TIME if they are apart.
+        place: The column of towers, stops, shops or products.
+        zone: The local time zone, such as Europe/Berlin or +09:00.
+        time_format: day-first, month-first, a pattern such as '%d/%m/%Y %H:%M', or s, ms, us or
+            ns since 1970.
+        encoding: The text encoding, if not UTF-8.
+        threads: Threads to use (default: one for each core).
+
+    Example:
+        ashtrace.subtract(["places.csv", "districts.csv"], nesting="zones.csv")
     """

@@ -12,7 +12,7 @@ from ashtrace._library import DECLARATIONS
 
 # Arguments that name a file which is written, or which is no table. Any other takes a table.
 _PATHS_ONLY = {"key", "layout", "ledger", "manifest", "measurements", "output", "policy", "report"}
-_WRITE_NO_TABLE = {"wifi key"}
+_WRITE_NO_TABLE = {"check", "wifi key"}
 
 
 def python_name(word: str) -> str:
@@ -49,7 +49,8 @@ class Argument:
 
     @property
     def takes_tables(self) -> bool:
-        return self.takes_paths and "FILE" in self.placeholder and self.name not in _PATHS_ONLY
+        is_table = self.name not in _PATHS_ONLY and not self.help.startswith("Where to write")
+        return self.takes_paths and "FILE" in self.placeholder and is_table
 
 
 THREADS = Argument(

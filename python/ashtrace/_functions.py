@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 import inspect
 import json
+import keyword
 import re
 import sys
 import textwrap
@@ -55,21 +56,21 @@ def _set_arguments(run: Run, command: Command, options: Mapping[str, Any]) -> st
         if value is None:
             value = _path_in_memory(argument, is_given=name in options)
         if value is not None and argument is not THREADS:
-            texts = _to_texts(run, argument, value)
+            texts = _to_texts(run, command, argument, value)
             run.set(argument.declared, texts)
             output = texts[0] if name == "output" else output
     return output
 
 
 def _path_in_memory(argument: Argument, is_given: bool) -> str | None:
-    is_report_folder = argument.name == "output" and argument.default is not None
-    if argument.is_table_output or (is_report_folder and is_given):
+    is_report = argument.name == "output" and argument.default is not None
+    if argument.is_table_output or (is_report and is_given):
         return _OUTPUT
     is_page = argument.name == "report" and argument.takes_paths and argument.default is None
     return _REPORT if is_page else None
 
 
-def _to_texts(run: Run, argument: Argument, value: Any) -> list[str]:
+def _to_texts(run: Run, command: Command, argument: Argument, value: Any) -> list[str]:
     values = _values.split(argument, value)
     if not values and argument.takes_tables:
         # An empty list of targets must not pass for everybody.
@@ -77,7 +78,8 @@ def _to_texts(run: Run, argument: Argument, value: Any) -> list[str]:
     texts = []
     for number, each in enumerate(values):
         if argument.takes_tables and isinstance(each, Result):
-            each = each.as_input()
+            # A check vouches for the bytes of a file, and looks for the manifest beside it.
+            each = (command.name == "check" and each.path) or each.as_input()
         if argument.takes_tables and _tables.is_table(each):
             texts.append(f"<{argument.name}[{number}]>" if values[1:] else f"<{argument.name}>")
             run.add_input(texts[-1], _tables.to_arrow(each))
@@ -92,10 +94,16 @@ def _to_result(run: Run, command: Command, output: str | None, status: Status) -
         if isinstance(value, str) and _IN_MEMORY.fullmatch(value):
             fields[key] = None
     stream = None if output is None else run.table(output)
+    table = None if stream is None else _tables.to_arrow(stream)
     files = {}
     for path in run.written():
-        if (text := run.text(path)) is not None:
-            files[path.removeprefix(_OUTPUT).lstrip("./").replace("<report>", "report")] = text
+        text = run.text(path)
+        if path == output and table is None and command.name.startswith("contest "):
+            text = Path(path).read_text("utf-8") if text is None and Path(path).is_file() else text
+            table = _tables.from_csv(text) if text else None
+        elif text is not None:
+            is_page = path in (_OUTPUT, _REPORT)
+            files["report.html" if is_page else path.removeprefix(_OUTPUT).lstrip("./")] = text
         elif path.endswith(".html") and Path(path).is_file():
             files["report.html"] = Path(path).read_text(encoding="utf-8")
     summary = _IN_MEMORY.sub("memory", _HINT.sub("", run.summary()))
@@ -103,7 +111,7 @@ def _to_result(run: Run, command: Command, output: str | None, status: Status) -
         command.name,
         fields,
         summary.replace("Wrote memory", "Wrote to memory"),
-        table=None if stream is None else _tables.to_arrow(stream),
+        table=table,
         path=output if output != _OUTPUT and _writes_table(command) else None,
         files=files,
         is_breach=status == Status.BREACH,
@@ -155,8 +163,8 @@ def _make_function(command: Command) -> Callable[..., Result]:
     declared = signature(command)
 
     def function(*values: Any, **options: Any) -> Result:
-        if "from" in options and "from_" not in options:
-            options["from_"] = options.pop("from")
+        for word in filter(keyword.iskeyword, list(options)):
+            options.setdefault(f"{word}_", options.pop(word))
         for name in options.keys() - command.arguments.keys():
             close = difflib.get_close_matches(name, command.arguments, 1)
             advice = f"; did you mean {close[0]!r}?" if close else ""

@@ -50,6 +50,21 @@ def to_arrow(table: Any) -> Any:
     return pa.Table.from_batches([batch for batch in reader], reader.schema)
 
 
+def from_csv(text: str) -> Any:
+    """A contest's file, with each cell as text, so that it can be handed back as it was."""
+    import pyarrow as pa
+    from pyarrow import csv
+
+    first = text.partition("\n")[0].split(",")
+    has_header = all(cell[:1].isalpha() for cell in first)
+    names = first if has_header else [str(number) for number in range(len(first))]
+    return csv.read_csv(
+        pa.py_buffer(text.encode()),
+        csv.ReadOptions(column_names=names, skip_rows=has_header),
+        convert_options=csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+    )
+
+
 def _from_pandas(frame: Any) -> Any:
     import pyarrow as pa
 

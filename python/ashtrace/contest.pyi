@@ -105,7 +105,7 @@ def publish(
     submission: Table,
     *,
     rules: Path,
-    secret: Table,
+    secret: Path,
     output: Path | None = None,
     seed: int | None = None,
     threads: int = 0,
@@ -117,7 +117,7 @@ def publish(
         submission: The defender's altered copy. A table in memory will do.
         rules: A rule set (households, retail, pws2017, pws2019), or a contest's kit or
             contest.toml.
-        secret: Where to write who is who. A table in memory will do.
+        secret: Where to write who is who.
         output: Where to write the release. If None, the table stays in memory, in the result.
         seed: Makes the same shuffle again, so only for practice (default: secure randomness).
         threads: Threads to use (default: one for each core).

@@ -23,6 +23,7 @@ class Result(Mapping[str, Any]):
     Attributes:
         command: Such as "protect counts".
         summary: What the command prints.
+        path: The file that the table went to, if any.
         files: The text of the report, and of other files that stayed in memory, by name.
         is_breach: True if the verdict is no, where the command exits with 3. The result itself is
             then false.
@@ -45,7 +46,7 @@ class Result(Mapping[str, Any]):
         self.is_breach = is_breach
         self._fields = fields
         self._table = table
-        self._path = path
+        self.path = path
 
     def __getitem__(self, key: str) -> Any:
         return self._fields[key]
@@ -91,9 +92,9 @@ class Result(Mapping[str, Any]):
 
         if key is None and self._table is not None:
             return self._table
-        if key is None and self._path is not None:
+        if key is None and self.path is not None:
             raise Error(
-                f"the table in {self._path} is too large to keep a copy of; read that file, or "
+                f"the table in {self.path} is too large to keep a copy of; read that file, or "
                 "leave out `output`"
             )
         if key is None and self._fields.get(_MAIN_ROWS.get(self.command, "")):
@@ -117,9 +118,9 @@ class Result(Mapping[str, Any]):
 
     def as_input(self) -> Any:
         """The output, as the next function reads it: a pyarrow.Table, or a large one's path."""
-        if self._table is None and self._path is None:
+        if self._table is None and self.path is None:
             raise TypeError(f"the result of {self.command} holds no table to pass on")
-        return self._path if self._table is None else self._table
+        return self.path if self._table is None else self._table
 
 
 def _flatten(value: Any, name: str = "") -> dict[str, Any]:

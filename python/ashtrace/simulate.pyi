@@ -65,6 +65,9 @@ def city(
     slot: str | datetime.timedelta = "30min",
     gaps: float = 0.0,
     crowds: int = 0,
+    trips: bool = False,
+    scatter: str | None = None,
+    no_ids: bool = False,
     seed: int = 0,
     threads: int = 0,
 ) -> Result:
@@ -77,8 +80,11 @@ def city(
         places: How many towers.
         days: How many days, from a Monday.
         slot: The time between a person's rows.
-        gaps: The share of rows that are missing, such as 0.3.
+        gaps: The share of rows, or of trips' ends, that are missing, such as 0.3.
         crowds: One-off crowds of 100 to 1,000 people for 3 hours.
+        trips: Write people's trips in place of their traces.
+        scatter: Put the ends of trips this far from the towers on average, as GPS would.
+        no_ids: Write trips with no column of riders.
         seed: Another seed gives another city.
         threads: Threads to use (default: one for each core).
 

@@ -254,3 +254,34 @@ def test_messages_are_reworded(message, reworded):
 
 def test_the_stubs_are_current():
     subprocess.run([sys.executable, ROOT / "tools/stubs.py", "--check"], check=True)
+
+
+@pytest.mark.parametrize(
+    ("rules", "name"),
+    [("households", "hide"), ("retail", "noise"), ("pws2017", "delete"), ("pws2019", "mrlh")],
+)
+def test_a_contest_is_played_in_memory_as_with_files(rules, name):
+    terms = {"rules": rules}
+    kit = ashtrace.contest.prepare(output="kit", people=30, seed=1, **terms)
+    original, knowledge = kit.original, kit.knowledge
+    defence = {"defence": name, "seed": 1, **terms}
+    ashtrace.contest.defend(original, output="submission.csv", **defence)
+    submission = ashtrace.contest.defend(original, **defence)
+    expected = ashtrace.contest.utility(original, "submission.csv", **terms)
+    for table in (submission, submission.to_pandas(), submission.to_polars()):
+        assert ashtrace.contest.utility(original, table, **terms) == expected
+
+    loaded = pd.read_csv(original, header=None if rules == "pws2017" else 0)
+    assert ashtrace.contest.utility(loaded, submission, **terms) == expected
+
+    def play(release_path, guess_path):
+        secret = {"secret": "secret.csv", **terms}
+        release = ashtrace.contest.publish(
+            original, submission, output=release_path, seed=1, **secret
+        )
+        guess = ashtrace.contest.attack(
+            release_path or release, knowledge=knowledge, output=guess_path, **terms
+        )
+        return ashtrace.contest.score(original, guess_path or guess, **secret)
+
+    assert play(None, None) == play("release.csv", "guess.csv")

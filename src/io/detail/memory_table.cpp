@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cctype>
 #include <cmath>
 #include <numeric>
 
@@ -256,13 +255,6 @@ class ArrayCursor {
   CellStore store_;
 };
 
-/// As when a file with no header was read: 0, 1, … or column_1, column_2, …
-bool are_numbered(const std::vector<std::string>& names) {
-  return std::ranges::all_of(names, [](const std::string& name) {
-    return !name.empty() && std::isdigit(static_cast<unsigned char>(name.back())) != 0;
-  });
-}
-
 class MemoryTable : public TableFile {
  public:
   MemoryTable(const std::string& path, std::shared_ptr<arrow::Table> table,
@@ -333,6 +325,14 @@ std::shared_ptr<arrow::Table> find_table(const std::string& path) {
 }
 
 }  // namespace
+
+bool are_numbered(const std::vector<std::string>& names) {
+  return std::ranges::all_of(names, [](std::string_view name) {
+    const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
+    return stem.size() < name.size() &&
+           (stem.empty() || stem == "column_" || stem == "column" || stem == "f");
+  });
+}
 
 std::size_t rows_in_memory(const std::string& path) { return find_table(path)->num_rows(); }
 

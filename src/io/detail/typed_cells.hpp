@@ -64,6 +64,10 @@ std::string zone_of(const arrow::Schema& schema);
 
 [[noreturn]] void refuse_lists(const Header& header, std::size_t column);
 
+/// Whether these are the names that pandas, Polars, DuckDB or Arrow give to the columns of a file
+/// with no header.
+bool are_numbered(const std::vector<std::string>& names);
+
 /// The table that `path` names in the current MemoryFiles. `columns` rename numbered columns.
 std::unique_ptr<TableFile> open_in_memory(const std::string& path,
                                           const std::vector<std::string>& columns);
