@@ -13,12 +13,9 @@ namespace ashtrace::contest {
 namespace {
 
 using linking::Candidate;
+using SomeClues = std::span<const std::unique_ptr<Clue>>;
 
 constexpr std::size_t kShortlist = 40;
-/// Everybody is compared this many times, each followed by some rounds of learning on the
-/// shortlists.
-constexpr int kSearches = 3;
-constexpr int kRounds = 3;
 /// The evidence of an entry's best candidate against "nobody": each entry is somebody.
 constexpr float kLead = 6;
 
@@ -35,7 +32,7 @@ class Shortlists {
     std::ranges::generate(luck_, [&] { return static_cast<float>(gumbel(random.uniform())); });
   }
 
-  Groups<Candidate> search(const Clues& clues) {
+  Groups<Candidate> search(SomeClues clues) {
     Groups<Candidate> candidates;
     candidates.items.resize(entries_ * length_);
     stands_for_.resize(entries_ * length_);
@@ -55,7 +52,7 @@ class Shortlists {
     return candidates;
   }
 
-  void reconsider(Groups<Candidate>& candidates, const Clues& clues) const {
+  void reconsider(Groups<Candidate>& candidates, SomeClues clues) const {
     parallel_ranges(entries_, [&](std::size_t begin, std::size_t end) {
       for (std::size_t at = begin * length_; at < end * length_; ++at) {
         Candidate& candidate = candidates.items[at];
@@ -96,16 +93,48 @@ class Shortlists {
   std::vector<float> stands_for_;
 };
 
-void weigh(Linkage& linkage, std::size_t people) {
-  for (std::size_t entry = 0; entry < linkage.candidates.size(); ++entry) {
-    const std::span own = linkage.candidates[entry];
-    const float best = std::ranges::max(own, {}, &Candidate::evidence).evidence;
-    for (Candidate& candidate : own) {
-      candidate.evidence += kLead - best;
+/// A linkage on its way, and how well it explains the release.
+struct Attempt {
+  Linkage linkage;
+  /// The variational bound on the log-likelihood.
+  double fit = 0;
+};
+
+Attempt weigh(Groups<Candidate> candidates, std::size_t people) {
+  std::vector<float> shifts(candidates.size());
+  for (std::size_t entry = 0; entry < candidates.size(); ++entry) {
+    shifts[entry] = kLead - std::ranges::max(candidates[entry], {}, &Candidate::evidence).evidence;
+    for (Candidate& candidate : candidates[entry]) {
+      candidate.evidence += shifts[entry];
     }
   }
-  const linking::Periods one{std::vector<std::uint32_t>(linkage.candidates.size())};
-  linkage.chances = linking::weigh_claims(linkage.candidates, one, people, 1);
+  const linking::Periods one{std::vector<std::uint32_t>(candidates.size())};
+  std::vector<float> chances = linking::weigh_claims(candidates, one, people, 1);
+  double fit = 0;
+  for (std::size_t entry = 0; entry < candidates.size(); ++entry) {
+    for (std::size_t at = candidates.starts[entry]; at < candidates.starts[entry + 1]; ++at) {
+      if (const double chance = chances[at]; chance > 1e-6) {
+        fit += chance * (candidates.items[at].evidence - shifts[entry] -
+                         std::log(chance * static_cast<double>(people)));
+      }
+    }
+  }
+  return {{std::move(candidates), std::move(chances)}, fit};
+}
+
+/// Compares everybody once, and then only the shortlists, learning before each round.
+Attempt improve(Attempt attempt, int rounds, SomeClues clues, Shortlists& shortlists,
+                std::size_t people) {
+  for (int round = 0; round < rounds; ++round) {
+    parallel_tasks(clues.size(), [&](std::size_t clue) { clues[clue]->learn(attempt.linkage); });
+    if (round == 0) {
+      attempt.linkage.candidates = shortlists.search(clues);
+    } else {
+      shortlists.reconsider(attempt.linkage.candidates, clues);
+    }
+    attempt = weigh(std::move(attempt.linkage.candidates), people);
+  }
+  return attempt;
 }
 
 }  // namespace
@@ -141,17 +170,17 @@ std::vector<PersonId> Linkage::draw(RandomSource& random) const {
 
 Linkage link_entries(std::size_t entries, std::size_t people, Clues& clues) {
   Shortlists shortlists(entries, people);
-  Linkage linkage;
-  for (int search = 0; search < kSearches; ++search) {
-    linkage.candidates = shortlists.search(clues);
-    weigh(linkage, people);
-    for (int round = 0; round < kRounds; ++round) {
-      parallel_tasks(clues.size(), [&](std::size_t clue) { clues[clue]->learn(linkage); });
-      shortlists.reconsider(linkage.candidates, clues);
-      weigh(linkage, people);
-    }
+  const SomeClues all = clues.all;
+  std::vector<Attempt> attempts;
+  for (const SomeClues some :
+       {all.first(clues.first_family), all.subspan(clues.first_family), all}) {
+    attempts.push_back(weigh(shortlists.search(some), people));
   }
-  return linkage;
+  for (Attempt& attempt : attempts) {
+    attempt = improve(std::move(attempt), 2, all, shortlists, people);
+  }
+  Attempt& best = *std::ranges::max_element(attempts, {}, &Attempt::fit);
+  return improve(std::move(best), 4, all, shortlists, people).linkage;
 }
 
 std::vector<PersonId> nearest_people(std::size_t entries, std::size_t people,

@@ -45,7 +45,7 @@ class Clue {
  public:
   virtual ~Clue() = default;
 
-  /// The log-likelihood that the entry is the person, up to a constant for each entry.
+  /// The log-likelihood ratio of "the entry is the person" to "they are unrelated".
   virtual float evidence(std::size_t entry, PersonId person) const = 0;
 
   /// Adds the same for every person.
@@ -55,7 +55,12 @@ class Clue {
   virtual void learn(const Linkage& linkage) = 0;
 };
 
-using Clues = std::vector<std::unique_ptr<Clue>>;
+/// In two families, such as amounts and quasi-identifiers. A defence may make one a decoy, so each
+/// also gets a start of its own.
+struct Clues {
+  std::vector<std::unique_ptr<Clue>> all;
+  std::size_t first_family = 0;
+};
 
 /// Learns the defence and the links in turn, by expectation-maximisation as in Fellegi-Sunter
 /// record linkage, and weighs entries' rival claims to a person as `link` does. The clues are left

@@ -227,7 +227,7 @@ std::vector<double> estimate_from_links(const Knowledge& knowledge, const Table&
         1e-8F);
   });
   parallel_tasks(model.ranks.size(), [&](std::size_t amount) {
-    follow_pulls(claims, *clues[amount], model.scales[amount].ranks(release.amounts[amount]),
+    follow_pulls(claims, *clues.all[amount], model.scales[amount].ranks(release.amounts[amount]),
                  model.ranks[amount], model.fitted[amount]);
   });
   return model.estimates(knowledge.asked);

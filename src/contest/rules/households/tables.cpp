@@ -189,7 +189,10 @@ Submission Survey::read_submission(const File& file) const {
     read_row(sheet, row, column_of, submission.table, faults);
   }
   faults.refuse_if_any();
-  return submission;
+  std::vector<PersonId> order = entry_of_each(submission.declared, households);
+  std::erase(order, kNobody);
+  std::ranges::sort(submission.declared);
+  return {submission.table.pick(order), std::move(submission.declared)};
 }
 
 std::string Survey::write(const Table& table, std::span<const PersonId> declared) const {

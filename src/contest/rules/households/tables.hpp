@@ -58,6 +58,7 @@ class Survey {
   std::size_t value_count(std::size_t trait) const { return values_[trait].size(); }
   std::vector<std::string_view> amount_names() const;
 
+  /// In the order of the declared households.
   Submission read_submission(const File& file) const;
 
   /// With a first column `row`, unless `declared` is empty.

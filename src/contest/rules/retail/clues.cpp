@@ -163,14 +163,15 @@ Clues gather_clues(const Histories& release, const Histories& known) {
       {[](const Line& line) -> std::uint64_t { return line.time / kDay; }, 0.5},
       {[](const Line& line) -> std::uint64_t { return line.time / (14 * kDay); }, 0.5},
   }};
-  Clues clues;
+  // What was bought, and then when and how.
+  Clues clues{.first_family = 3};
   for (const auto& [key, weight] : marks) {
-    clues.push_back(std::make_unique<MarkClue>(release, known, key, weight));
+    clues.all.push_back(std::make_unique<MarkClue>(release, known, key, weight));
   }
   const auto released_habits = find_habits(release);
   const auto known_habits = find_habits(known);
   for (std::size_t habit = 0; habit < known_habits.size(); ++habit) {
-    clues.push_back(std::make_unique<RankClue>(released_habits[habit], known_habits[habit]));
+    clues.all.push_back(std::make_unique<RankClue>(released_habits[habit], known_habits[habit]));
   }
   return clues;
 }

@@ -139,9 +139,11 @@ Sets estimate_from_links(const Histories& known, const Histories& release, std::
   const Recommender recommender(known_items, items);
   return choose_for_each(known_items, [&](PersonId customer) {
     Chances shown(items);
+    Chances trusted(items);
     for (const auto& [lines, chance] : claims[customer]) {
       for (const Line& line : lines) {
-        shown[line.item] += chance * (line.quantity <= 1 ? trust_in_singles : 1);
+        shown[line.item] += chance;
+        trusted[line.item] += chance * (line.quantity <= 1 ? trust_in_singles : 1);
       }
     }
     // The release misses about as many unknown items as known ones.
@@ -151,7 +153,7 @@ Sets estimate_from_links(const Histories& known, const Histories& release, std::
     }
     Chances chances = recommender.recommend(customer, missed);
     for (std::size_t item = 0; item < items; ++item) {
-      chances[item] = std::min(1.0, chances[item] + shown[item]);
+      chances[item] = std::min(1.0, chances[item] + trusted[item]);
     }
     return chances;
   });
