@@ -185,7 +185,8 @@ def test_a_table_as_a_data_frame_saves_it_is_the_same_table(cli):
 
 def test_an_organisers_table_loses_its_ids_and_has_its_amounts_found(cli):
     lines = [
-        f"h{n},{n % 2 + 1},{n % 3},{n % 2 + 1 + n % 3},={n % 4},{n * 7},{n * n},{n * 7 + n * n},{n}.5"
+        f"h{n},{n % 2 + 1},{n % 3},{n % 2 + 1 + n % 3},={n % 4},"
+        f"{n * 7},{n * n},{n * 7 + n * n},{n}.5"
         for n in range(1, 21)
     ]
     header = "survey_id,adults,children,members,area,food,rent,sum,savings amount"

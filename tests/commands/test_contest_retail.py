@@ -79,7 +79,9 @@ def quartile(value, column):
         return 3 * (value > max(column))
     below = [other for other in column if other < value]
     above = min(other for other in column if other >= value)
-    within = (column.count(value) - 1) / 2 if above == value else (value - above) / (above - max(below))
+    within = (
+        (column.count(value) - 1) / 2 if above == value else (value - above) / (above - max(below))
+    )
     return min(3, int(4 * (len(below) + within) / (len(column) - 1)))
 
 
@@ -100,7 +102,11 @@ def losses(before, after):
         return apart(revenue(before, key), revenue(after, key))
 
     records = mean(
-        (1 - jaccard(items_of(old[c]), items_of(new[c])) + apart(spending(old[c]), spending(new[c])))
+        (
+            1
+            - jaccard(items_of(old[c]), items_of(new[c]))
+            + apart(spending(old[c]), spending(new[c]))
+        )
         for c in old
     )
     return records / 2, {

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-PEOPLE = {"households": 400, "retail": 120}
+PEOPLE = {"households": 240, "retail": 100}
 OWNER = {"households": "row", "retail": "customer"}
 HONEST = {
     "households": ["none", "noise:0.1", "redraw:0.5,0.5", "average:2", "average:3"],

@@ -8,6 +8,16 @@
 #include "ashtrace/base/random.hpp"
 
 namespace ashtrace::contest {
+namespace {
+
+constexpr int kHalfOctaveShift = 22;
+
+/// A float's exponent and first binary digit.
+std::uint32_t half_octave(float gap) {
+  return std::bit_cast<std::uint32_t>(std::abs(gap)) >> kHalfOctaveShift;
+}
+
+}  // namespace
 
 RankScale::RankScale(std::vector<double> sample) : sorted_(std::move(sample)) {
   std::erase_if(sorted_, [](double value) { return std::isnan(value); });
@@ -66,24 +76,24 @@ RankClue::RankClue(std::vector<float> entries, std::vector<float> people)
 }
 
 std::size_t RankClue::size_of(float gap) {
-  // A float's exponent and first binary digit count half-octaves.
-  const auto halves = [](float value) {
-    return static_cast<int>(std::bit_cast<std::uint32_t>(std::abs(value)) >> 22);
-  };
-  const int size = std::clamp<int>(halves(0.75F) - halves(gap), 0, kSizes - 1);
+  const int below = static_cast<int>(half_octave(0.75F)) - static_cast<int>(half_octave(gap));
+  const int size = std::clamp<int>(below, 0, kSizes - 1);
   return std::isnan(gap) ? kSizes + 1 : gap == 0 ? kSizes : size;
 }
 
 void RankClue::fit(const BySize& counts, double doubt) {
   const double known = std::accumulate(counts.begin(), counts.end() - 1, doubt);
+  BySize by_size{};
   for (std::size_t size = 0; size <= kSizes; ++size) {
-    evidence_[size] =
-        static_cast<float>(std::log((counts[size] / by_chance_[size] + doubt) / known));
+    by_size[size] = static_cast<float>(std::log((counts[size] / by_chance_[size] + doubt) / known));
+  }
+  for (std::uint32_t half = 0; half < evidence_.size(); ++half) {
+    evidence_[half] = by_size[size_of(std::bit_cast<float>(half << kHalfOctaveShift))];
   }
 }
 
 float RankClue::evidence(std::size_t entry, PersonId person) const {
-  return evidence_[size_of(entries_[entry] - people_[person])];
+  return evidence_[half_octave(entries_[entry] - people_[person])];
 }
 
 void RankClue::add_evidence(std::size_t entry, std::span<float> by_person) const {

@@ -43,7 +43,8 @@ class RankClue final : public Clue {
   std::vector<float> entries_;
   std::vector<float> people_;
   BySize by_chance_{};
-  BySize evidence_{};
+  /// By the gap's half-octave.
+  std::array<float, 512> evidence_{};
 };
 
 }  // namespace ashtrace::contest

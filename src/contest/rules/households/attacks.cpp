@@ -123,7 +123,7 @@ Clues gather_clues(const Table& release, const Table& known) {
   for (std::size_t amount = 0; amount < known.amounts.size(); ++amount) {
     const RankScale scale(known.amounts[amount]);
     clues.all.push_back(std::make_unique<RankClue>(scale.ranks(release.amounts[amount]),
-                                               scale.ranks(known.amounts[amount])));
+                                                   scale.ranks(known.amounts[amount])));
   }
   for (std::size_t trait = 0; trait < known.traits.size(); ++trait) {
     clues.all.push_back(std::make_unique<TraitClue>(release.traits[trait], known.traits[trait]));

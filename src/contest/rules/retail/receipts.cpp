@@ -16,7 +16,7 @@ constexpr std::size_t kCrowd = 30;
 /// Who is known to have bought what, and when.
 class KnownLines {
  public:
-  explicit KnownLines(const Histories& known) {
+  KnownLines(const Histories& known, const Histories& release) {
     for (PersonId customer = 0; customer < known.size(); ++customer) {
       for (Seconds last = -1; const Line& line : known[customer]) {
         lines_.emplace_back(line.time, line.item, customer);
@@ -25,6 +25,13 @@ class KnownLines {
       }
     }
     std::ranges::sort(lines_);
+    lines_.erase(std::ranges::unique(lines_).begin(), lines_.end());
+
+    // Where the defence has moved the times, a line at a known one is there by accident.
+    const auto found = std::ranges::count_if(
+        release.items, [&](const Line& line) { return !buyers(line).empty(); });
+    const double kept = 20.0 * static_cast<double>(found) / static_cast<double>(lines_.size());
+    line_odds_ = kLineOdds * std::min(1.0, kept * kept);
   }
 
   /// For each customer who has some of the receipt's lines, how strongly that speaks for them.
@@ -35,13 +42,12 @@ class KnownLines {
       return odds;
     }
     for (const Line& line : receipt) {
-      for (auto known = std::ranges::lower_bound(lines_, Known{line.time, line.item, 0});
-           known != lines_.end() && *known < Known{line.time, line.item, kNobody}; ++known) {
-        odds[std::get<2>(*known)] += 1 / static_cast<double>(shoppers->second);
+      for (const auto& [time, item, customer] : buyers(line)) {
+        odds[customer] += 1 / static_cast<double>(shoppers->second);
       }
     }
     for (auto& [customer, hits] : odds) {
-      hits *= kLineOdds * hits;
+      hits *= line_odds_ * hits;
     }
     return odds;
   }
@@ -49,7 +55,13 @@ class KnownLines {
  private:
   using Known = std::tuple<Seconds, std::uint32_t, PersonId>;
 
+  std::span<const Known> buyers(const Line& line) const {
+    return {std::ranges::lower_bound(lines_, Known{line.time, line.item, 0}),
+            std::ranges::lower_bound(lines_, Known{line.time, line.item, kNobody})};
+  }
+
   std::vector<Known> lines_;
+  double line_odds_ = 0;
   std::map<Seconds, std::size_t> shoppers_;
 };
 
@@ -63,7 +75,7 @@ Groups<ReceiptClaim> claim_receipts(const Histories& known, const Histories& rel
                          float chance) { add(entry, {customer, chance}); },
                      kLeastChance);
   });
-  const KnownLines known_lines(known);
+  const KnownLines known_lines(known, release);
   std::vector<std::pair<PersonId, ReceiptClaim>> claims;
   for (std::size_t entry = 0; entry < release.size(); ++entry) {
     for (std::span rest = release[entry]; !rest.empty();) {
