@@ -181,6 +181,9 @@ def test_a_table_as_a_data_frame_saves_it_is_the_same_table(cli):
         '2,0,120,120,30.0,"Hull, East"\r\n3,500,400,900,50.0,Leeds\r\n',
     )
     assert contest(cli, "utility", "x.csv", "y.csv")["utility"] == 1
+    header, *lines = TABLE.splitlines()
+    cli.write("y.csv", f"row,{header}\n" + "".join(f"{n + 1}.0,{lines[n]}\n" for n in range(4)))
+    assert contest(cli, "utility", "x.csv", "y.csv")["utility"] == 1
 
 
 def test_an_organisers_table_loses_its_ids_and_has_its_amounts_found(cli):
@@ -207,6 +210,7 @@ def test_an_organisers_table_loses_its_ids_and_has_its_amounts_found(cli):
     [
         ("age,food\n30,100\n40,150\n", '"amount" in their names'),
         (TABLE.split("\n", 1)[1], "must name the columns"),
+        (TABLE.replace(",150,", ",n/a,"), "line 3: column 4"),
         ("age;amount\n30;100\n40;150\n", "commas"),
         ("age,amount\n30,100\n40,\n", "line 3"),
     ],

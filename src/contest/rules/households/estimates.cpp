@@ -157,7 +157,8 @@ Pull find_pull(PersonId household, std::span<const Claim> claims, const Clue& cl
   pull.tier = heaviest > 0.9 * total ? 2 : heaviest > 0.4 * total ? 1 : 0;
   for (double below = 0; const auto& [gap, weight] : weighted) {
     pull.median = gap;
-    if ((below += weight) >= total / 2) {
+    below += weight;
+    if (below >= total / 2) {
       break;
     }
   }

@@ -89,6 +89,26 @@ bool is_identifier(const Sheet& sheet, std::size_t column) {
   return 10 * values.size() > 9 * sheet.rows();
 }
 
+/// The usual cause is a stray cell among numbers. Amounts tend to come last.
+[[noreturn]] void refuse_for_no_amounts(const File& file, const Sheet& sheet) {
+  const std::string need =
+      "the table needs amounts: columns with a plain number in every row that add up to a total "
+      "beside them, or columns with \"amount\" in their names";
+  for (std::size_t column = sheet.columns(); column-- > 0;) {
+    std::vector<std::size_t> strays;
+    for (std::size_t row = 0; row < sheet.rows(); ++row) {
+      if (!to_amount(sheet(row, column))) {
+        strays.push_back(row);
+      }
+    }
+    if (!strays.empty() && 2 * strays.size() < sheet.rows()) {
+      refuse(file, sheet.line(strays[0]), "amounts",
+             formatted("column {} has no number here, and {}", column + 1, need));
+    }
+  }
+  refuse(file, 1, "amounts", need);
+}
+
 }  // namespace
 
 bool adds_up(double total, double sum) {
@@ -131,9 +151,7 @@ Layout find_layout(const File& file, const Sheet& sheet) {
     }
   }
   if (layout.amounts.empty()) {
-    refuse(file, 1, "amounts",
-           "the table needs amounts: columns with a number in every row that add up to a total "
-           "beside them, or columns with \"amount\" in their names");
+    refuse_for_no_amounts(file, sheet);
   }
   return layout;
 }

@@ -52,8 +52,11 @@ std::vector<PersonId> read_declared(const File& file, const Sheet& sheet, std::s
   std::vector<PersonId> declared;
   std::vector<bool> is_taken(households);
   for (std::size_t row = 0; row < sheet.rows(); ++row) {
-    const std::uint64_t number = column ? to_whole(sheet(row, *column)).value_or(0) : row + 1;
-    if (number < 1 || number > households) {
+    const double given =
+        column ? to_number(sheet(row, *column)).value_or(0) : static_cast<double>(row + 1);
+    const auto number =
+        static_cast<std::size_t>(std::clamp(given, 0.0, static_cast<double>(households)));
+    if (number < 1 || static_cast<double>(number) != given) {
       faults.add(sheet.line(row), "row",
                  formatted("`row` must be a row of the original, from 1 to {}", households));
     } else if (is_taken[number - 1]) {
