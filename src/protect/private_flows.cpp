@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/parallel_groups.hpp"
@@ -67,7 +68,7 @@ void measure_ends(const Moves& moves, Meter& meter, PrivateFlows& flows) {
     return std::array<std::size_t, 2>{move.origin, places + move.destination};
   };
   flows.ends = measure_table(contributions_of(moves, flows, rows_of), 2 * places, flows.levels, own,
-                             2 * most_moves(moves, flows.timeline));
+                             {2 * most_moves(moves, flows.timeline)});
   for (Measurement& measurement : flows.ends->measurements) {
     measurement.name += " of ends";
   }
@@ -75,12 +76,13 @@ void measure_ends(const Moves& moves, Meter& meter, PrivateFlows& flows) {
 
 void measure_pairs(const Moves& moves, Meter& meter, PrivateFlows& flows) {
   const std::size_t places = flows.places.size();
+  constexpr double kCostOfNoise = 0.22;
   Meter own = meter.split_off(meter.parts_left());
   const auto rows_of = [&](const Move& move) {
     return std::array{move.origin * places + move.destination};
   };
   flows.pairs = measure_table(contributions_of(moves, flows, rows_of), places * places,
-                              flows.levels, own, most_moves(moves, flows.timeline));
+                              flows.levels, own, {most_moves(moves, flows.timeline), kCostOfNoise});
 }
 
 Neighbours neighbours_of_ends(const Places& places) {
@@ -94,6 +96,20 @@ Neighbours neighbours_of_ends(const Places& places) {
   return neighbours;
 }
 
+/// About how often the person behind a move makes that same move in the whole period, on the low
+/// side.
+double repeats_in(const MeasuredTable& pairs, const Levels& levels) {
+  const std::vector<double>& energy = pairs.survey.energy;
+  double measured_share = 0;
+  for (const Sheet& sheet : pairs.sheets) {
+    measured_share += std::pow(1.0 * sheet.gains[0] / kUnit, 2) * levels.width(sheet.level, 0) *
+                      std::reduce(energy.begin(), energy.begin() + sheet.level + 1);
+  }
+  const double norm = pairs.rescale * pairs.measurements.back().sensitivity / kUnit;
+  const double squared_totals = norm * norm / measured_share * energy[0] * levels.columns();
+  return std::clamp(0.8 * squared_totals / pairs.survey.activity, 1.0, 10.0);
+}
+
 /// It sees the measurements and public values alone.
 EstimatedFlows estimate_flows(const PrivateFlows& flows, bool has_loops) {
   const std::size_t places = flows.places.size();
@@ -103,7 +119,9 @@ EstimatedFlows estimate_flows(const PrivateFlows& flows, bool has_loops) {
   for (std::size_t pair = 0; pair < seen.values.size(); ++pair) {
     seen.values[pair] = pairs.contrasts[pair][0] * noise;
   }
-  std::vector<Belief> totals = estimate_totals(seen, noise * noise, flows.places, has_loops);
+  std::vector<Belief> totals = estimate_totals(
+      {std::move(seen), noise * noise, has_loops, repeats_in(flows.pairs, flows.levels)},
+      flows.places);
   for (Belief& total : totals) {
     const double by_weighting = flows.pairs.weight_variance;
     total.variance += by_weighting * total.mean * (4 + 0.02 * total.mean);

@@ -40,14 +40,18 @@ void SpreadFit::add(double expected, double squared_residual, double noise_varia
   bin.noise_variances += noise_variance;
 }
 
-void SpreadFit::add(const SpreadFit& other) {
-  for (std::size_t i = 0; i < bins_.size(); ++i) {
-    bins_[i].values += other.bins_[i].values;
-    bins_[i].expected += other.bins_[i].expected;
-    bins_[i].expected_squares += other.bins_[i].expected_squares;
-    bins_[i].squared_residuals += other.bins_[i].squared_residuals;
-    bins_[i].noise_variances += other.bins_[i].noise_variances;
+SpreadFit SpreadFit::sum(std::span<const SpreadFit> parts) {
+  SpreadFit all;
+  for (const SpreadFit& part : parts) {
+    for (std::size_t i = 0; i < all.bins_.size(); ++i) {
+      all.bins_[i].values += part.bins_[i].values;
+      all.bins_[i].expected += part.bins_[i].expected;
+      all.bins_[i].expected_squares += part.bins_[i].expected_squares;
+      all.bins_[i].squared_residuals += part.bins_[i].squared_residuals;
+      all.bins_[i].noise_variances += part.bins_[i].noise_variances;
+    }
   }
+  return all;
 }
 
 Spread SpreadFit::best(Spread usual, double least_per_count) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 
 namespace ashtrace {
 
@@ -23,7 +24,7 @@ struct Spread {
 class SpreadFit {
  public:
   void add(double expected, double squared_residual, double noise_variance);
-  void add(const SpreadFit& other);
+  static SpreadFit sum(std::span<const SpreadFit> parts);
 
   /// The likeliest, which is near `usual` where the noise hides it.
   Spread best(Spread usual, double least_per_count) const;

@@ -149,11 +149,7 @@ class Timing {
         note_residuals(pair, level, by_origin[origin]);
       }
     });
-    SpreadFit all;
-    for (const SpreadFit& own : by_origin) {
-      all.add(own);
-    }
-    return all;
+    return SpreadFit::sum(by_origin);
   }
 
   void note_residuals(std::size_t pair, std::size_t level, SpreadFit& residuals) const {

@@ -3,39 +3,45 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ashtrace/base/parallel.hpp"
 #include "ashtrace/protect/flows/gravity.hpp"
+#include "ashtrace/protect/flows/leanings.hpp"
+#include "ashtrace/protect/private_counts.hpp"
 
 namespace ashtrace {
 namespace {
 
-template <typename Visit>
-void for_each_origin(std::size_t places, const Visit& visit) {
-  parallel_ranges(places, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t from = begin; from < end; ++from) {
-      visit(from);
-    }
-  });
-}
-
-std::vector<Belief> estimate_two_way(const Matrix& seen, double noise_variance,
-                                     const Places& places, bool has_loops) {
+TwoWayFit fit_two_way(const NoisyTotals& totals, const Places& places) {
+  const Matrix& seen = totals.seen;
   const std::size_t count = seen.rows;
-  Matrix two_way(count, count);
+  TwoWayFit fit{Matrix(count, count), totals.noise_variance / 2, totals.has_loops,
+                totals.repeats / 2};
   for_each_origin(count, [&](std::size_t from) {
     for (std::size_t to = 0; to < count; ++to) {
-      two_way[from][to] = (seen[from][to] + seen[to][from]) / 2;
+      fit.seen[from][to] = (seen[from][to] + seen[to][from]) / 2;
     }
   });
-  const Gravity gravity = fit_gravity(two_way, noise_variance / 2, places, has_loops);
+  fit_gravity(fit, places);
+  add_affinities(fit);
+  if (const Neighbours neighbours = nearest_places(places); neighbours.size() > 0) {
+    lean_on_neighbours(fit, neighbours);
+  }
+  return fit;
+}
+
+Belief prior_at(const TwoWayFit& fit, std::size_t from, std::size_t to, double expected,
+                Spread spread) {
+  return {expected,
+          spread.at(expected) + (fit.doubts[from] + fit.doubts[to]) * expected * expected};
+}
+
+std::vector<Belief> estimate_two_way(const TwoWayFit& fit) {
+  const std::size_t count = fit.places();
   std::vector<Belief> beliefs(count * count);
   for_each_origin(count, [&](std::size_t from) {
     for (std::size_t to = 0; to < count; ++to) {
-      const double expected = gravity.expected[from][to];
-      const double doubt = gravity.doubts[from] + gravity.doubts[to];
       beliefs[from * count + to] =
-          believe({expected, gravity.spread.at(expected) + doubt * expected * expected},
-                  {two_way[from][to], from == to ? noise_variance : noise_variance / 2});
+          believe(prior_at(fit, from, to, fit.expected[from][to], fit.spread),
+                  {fit.seen[from][to], fit.noise_at(from, to)});
     }
   });
   return beliefs;
@@ -59,6 +65,11 @@ class Imbalance {
     return {std::clamp(excess.mean, -size, size), excess.variance};
   }
 
+  /// From -1, where all of the pair's flow is expected to go the other way, to 1.
+  double lean_at(std::size_t from, std::size_t to) const {
+    return std::tanh(outflows_[from] - outflows_[to]);
+  }
+
  private:
   static constexpr Spread kUsual{0.3, 0.01};
 
@@ -67,9 +78,6 @@ class Imbalance {
   }
   double excess_at(std::size_t from, std::size_t to) const {
     return (seen_[from][to] - seen_[to][from]) / 2;
-  }
-  double lean_at(std::size_t from, std::size_t to) const {
-    return std::tanh(outflows_[from] - outflows_[to]);
   }
 
   void refit() {
@@ -95,13 +103,11 @@ class Imbalance {
       doubts[from] = 1 / curvature;
     });
     outflows_ = std::move(next);
-    SpreadFit all;
     outflow_variance_ = 0;
     for (std::size_t place = 0; place < seen_.rows; ++place) {
-      all.add(residuals[place]);
       outflow_variance_ += (outflows_[place] * outflows_[place] + doubts[place]) / seen_.rows;
     }
-    spread_ = all.best(kUsual, 0.01);
+    spread_ = SpreadFit::sum(residuals).best(kUsual, 0.01);
   }
 
   const Matrix& seen_;
@@ -112,23 +118,74 @@ class Imbalance {
   Spread spread_ = kUsual;
 };
 
-}  // namespace
-
-std::vector<Belief> estimate_totals(const Matrix& seen, double noise_variance, const Places& places,
-                                    bool has_loops) {
-  const std::vector<Belief> two_way = estimate_two_way(seen, noise_variance, places, has_loops);
-  const Imbalance imbalance(seen, noise_variance, two_way);
-  std::vector<Belief> totals = two_way;
-  for_each_origin(seen.rows, [&](std::size_t from) {
-    for (std::size_t to = 0; to < seen.rows; ++to) {
+/// Best where people come back the way that they went.
+std::vector<Belief> estimate_jointly(std::vector<Belief> two_way, const Imbalance& imbalance,
+                                     std::size_t count) {
+  for_each_origin(count, [&](std::size_t from) {
+    for (std::size_t to = 0; to < count; ++to) {
       if (to != from) {
         const Belief excess = imbalance.at(from, to);
-        totals[from * seen.rows + to].mean += excess.mean;
-        totals[from * seen.rows + to].variance += excess.variance;
+        two_way[from * count + to].mean += excess.mean;
+        two_way[from * count + to].variance += excess.variance;
       }
     }
   });
-  return totals;
+  return two_way;
+}
+
+/// Best where one direction's flow says nothing of the other's beyond the model.
+std::vector<Belief> estimate_apart(const NoisyTotals& totals, const TwoWayFit& fit,
+                                   const Imbalance& imbalance) {
+  const std::size_t count = fit.places();
+  const auto expected_at = [&](std::size_t from, std::size_t to) {
+    return fit.expected[from][to] * (1 + imbalance.lean_at(from, to));
+  };
+  std::vector<SpreadFit> residuals(count);
+  for_each_origin(count, [&](std::size_t from) {
+    for (std::size_t to = 0; to < count; ++to) {
+      const double expected = expected_at(from, to);
+      residuals[from].add(expected, std::pow(totals.seen[from][to] - expected, 2),
+                          totals.noise_variance);
+    }
+  });
+  const Spread spread = SpreadFit::sum(residuals).best({}, totals.repeats);
+  std::vector<Belief> beliefs(count * count);
+  for_each_origin(count, [&](std::size_t from) {
+    for (std::size_t to = 0; to < count; ++to) {
+      beliefs[from * count + to] = believe(prior_at(fit, from, to, expected_at(from, to), spread),
+                                           {totals.seen[from][to], totals.noise_variance});
+    }
+  });
+  return beliefs;
+}
+
+/// The blend with the least of Stein's unbiased estimate of risk. A posterior mean follows its own
+/// measurement by its variance over that of the noise.
+void blend(std::vector<Belief>& first, const std::vector<Belief>& second, const Matrix& seen) {
+  double gain = 0;
+  double distance = 1e-9;
+  for (std::size_t pair = 0; pair < first.size(); ++pair) {
+    const double change = second[pair].mean - first[pair].mean;
+    gain += (seen.values[pair] - first[pair].mean) * change -
+            (second[pair].variance - first[pair].variance);
+    distance += change * change;
+  }
+  const double share = std::clamp(gain / distance, 0.0, 1.0);
+  for (std::size_t pair = 0; pair < first.size(); ++pair) {
+    first[pair] = {std::lerp(first[pair].mean, second[pair].mean, share),
+                   std::lerp(first[pair].variance, second[pair].variance, share)};
+  }
+}
+
+}  // namespace
+
+std::vector<Belief> estimate_totals(const NoisyTotals& totals, const Places& places) {
+  const TwoWayFit fit = fit_two_way(totals, places);
+  const std::vector<Belief> two_way = estimate_two_way(fit);
+  const Imbalance imbalance(totals.seen, totals.noise_variance, two_way);
+  std::vector<Belief> beliefs = estimate_jointly(two_way, imbalance, places.size());
+  blend(beliefs, estimate_apart(totals, fit, imbalance), totals.seen);
+  return beliefs;
 }
 
 }  // namespace ashtrace

@@ -49,11 +49,11 @@ class Surveyor {
   Surveyor(const Contributions& people, std::size_t rows, const Levels& levels, Meter& meter)
       : people_(people), levels_(levels), meter_(meter), table_{.rows = rows} {}
 
-  MeasuredTable run(std::optional<double> most_cells) && {
+  MeasuredTable run(const TableHints& hints) && {
     find_energies();
     count_people();
     const SizeHistogram activity = measure_histogram(
-        "activity", {1, most_cells.value_or(levels_.columns())},
+        "activity", {1, hints.most_cells.value_or(levels_.columns())},
         [&](std::size_t person) { return static_cast<double>(people_[person].size()); });
     table_.survey.activity = activity.mean();
     measure_energy();
@@ -63,9 +63,10 @@ class Surveyor {
     gains_ = choose_gains(levels_, table_.survey, mu_left());
     // The largest norm is that of a person who stays in one row throughout.
     const double root = std::sqrt(levels_.columns());
-    const SizeHistogram norms = measure_histogram("norms", {1 / root, most_cells.value_or(root)},
-                                                  [&](std::size_t person) { return norm(person); });
-    const BoundChoice choice = choose_bound(norms, table_.survey, mu_left());
+    const SizeHistogram norms =
+        measure_histogram("norms", {1 / root, hints.most_cells.value_or(root)},
+                          [&](std::size_t person) { return norm(person); });
+    const BoundChoice choice = choose_bound(norms, table_.survey, mu_left() / hints.cost_of_noise);
     table_.weight_variance = choice.weight_variance;
     measure_weight_lost(choice.bound, activity.top(0.002));
     measure_sheets(choice.bound);
@@ -260,8 +261,8 @@ class Surveyor {
 }  // namespace
 
 MeasuredTable measure_table(const Contributions& people, std::size_t rows, const Levels& levels,
-                            Meter& meter, std::optional<double> most_cells) {
-  return Surveyor(people, rows, levels, meter).run(most_cells);
+                            Meter& meter, const TableHints& hints) {
+  return Surveyor(people, rows, levels, meter).run(hints);
 }
 
 }  // namespace ashtrace

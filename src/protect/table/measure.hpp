@@ -42,11 +42,18 @@ struct MeasuredTable {
   double weight_variance = 0;
 };
 
+/// What is known of a table beforehand. It bears on accuracy only.
+struct TableHints {
+  /// About the most that a person adds in all, if they can add more than 1 to a column.
+  std::optional<double> most_cells;
+  /// Under 1 where denoising removes more than it does from counts, so that fewer people need be
+  /// weighted down.
+  double cost_of_noise = 1;
+};
+
 /// Spends all of the meter's budget: a little to choose how coarsely to measure and how far to
 /// bound each person, and the rest on the table. It knows nothing of what rows and columns are.
-/// If a person can add more than 1 to a column, `most_cells` is about the most that they add in
-/// all: it bears on accuracy only.
 MeasuredTable measure_table(const Contributions& people, std::size_t rows, const Levels& levels,
-                            Meter& meter, std::optional<double> most_cells = {});
+                            Meter& meter, const TableHints& hints = {});
 
 }  // namespace ashtrace
