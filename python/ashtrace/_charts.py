@@ -136,19 +136,20 @@ def _counts(fields: Fields, table: Any) -> Iterator[str]:
     if len(ticks) < 2:
         return
     key = "place" if "place" in table.column_names else "origin"
-    totals = table.group_by(key).aggregate([("count", "sum")])
-    series = {}
-    for place in totals.sort_by([("count_sum", "descending"), (key, "ascending")])[key][:_PLACES]:
-        rows = table.filter(pc.equal(table[key], place))
+    series: dict[str, list[Point]] = {}
+    while len(series) < _PLACES and (peak := pc.max(table["count"])).is_valid:
+        place = table[key][pc.index(table["count"], peak).as_py()]
+        is_there = pc.equal(table[key], place)
+        rows, table = table.filter(is_there), table.filter(pc.invert(is_there))
         counts = dict.fromkeys(ticks, 0)
         for time, count in zip(rows["time"].cast(pa.int64()), rows["count"], strict=True):
             counts[time.as_py()] += max(count.as_py() or 0, 0)
         series[str(place)] = [Point(*point) for point in counts.items()]
     yield _svg.lines(
-        f"Counts at the busiest {key}s",
+        f"Counts at the {key}s with the highest peaks",
         series,
         {ticks[end]: f"{times[end].as_py():%Y-%m-%d %H:%M}" for end in (0, -1)},
-        _svg.round_top(max(point.y for points in series.values() for point in points)),
+        _svg.round_top(max((point.y for points in series.values() for point in points), default=0)),
         lambda count: f"{count:,.0f}",
     )
 

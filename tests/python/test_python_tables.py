@@ -100,7 +100,9 @@ FORMS = {
     "slices": lambda f: pa.concat_tables([pa.table(f)[i : i + 7] for i in range(0, len(f), 7)]),
     "batch": lambda f: pa.RecordBatch.from_pandas(f),
     "dataset": lambda f: pyarrow.dataset.dataset(pa.table(f)),
-    "string views": lambda f: changed(f, "user", lambda c: text(c).cast(pa.string_view())),
+    "string views": lambda f: changed(
+        f, "user", lambda c: pa.array(text(c).to_pylist(), pa.string_view())
+    ),
     "large strings": lambda f: changed(f, "user", lambda c: c.cast(pa.large_string())),
     "bytes": lambda f: changed(f, "user", lambda c: text(c).cast(pa.binary())),
     "runs": lambda f: changed(f.sort_values("user"), "user", pc.run_end_encode),
