@@ -139,14 +139,21 @@ def _code_by_identity(objects: Any) -> Any:
     import pyarrow as pa
 
     memory = pa.foreign_buffer(objects.ctypes.data, objects.nbytes, base=objects)
-    addresses = pa.array(np.frombuffer(memory, np.uintp))
+    addresses = np.frombuffer(memory, np.uintp)
     sample = addresses[:_SAMPLE_ROWS]
-    if len(sample.unique()) >= 0.99 * len(sample):
+    if len(pd.unique(sample)) >= 0.99 * len(sample):
         return None
-    coded = addresses.dictionary_encode()
+    is_new = np.concatenate([[True], addresses[1:] != addresses[:-1]])
+    # Where an ID's rows lie together, the first of them stands for all.
+    has_runs = np.count_nonzero(is_new) < len(objects) // 4
+    starts = np.flatnonzero(is_new) if has_runs else np.arange(len(objects))
+    coded = pa.array(addresses[starts] if has_runs else addresses).dictionary_encode()
+    codes = coded.indices.to_numpy()
     rows = np.empty(len(coded.dictionary), np.intp)
-    rows[coded.indices.to_numpy()] = np.arange(len(objects))
-    return _coded(coded.indices, pd.Series(objects[rows], dtype=object))
+    rows[codes] = starts
+    if has_runs:
+        codes = np.repeat(codes, np.diff(starts, append=len(objects)))
+    return _coded(pa.array(codes), pd.Series(objects[rows], dtype=object))
 
 
 def _from_values(values: Any) -> Any:

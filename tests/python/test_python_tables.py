@@ -66,6 +66,7 @@ FORMS = {
     "shared objects": lambda f: (
         f.astype({"user": "Int64"}).astype({"user": "string"}).astype("category").astype(object)
     ),
+    "objects in runs": lambda f: FORMS["shared objects"](f.sort_values("user")),
     "python strings": lambda f: f.astype("string[python]"),
     "every other row": lambda f: f.loc[f.index.repeat(2)].astype({"user": object})[::2],
     "sparse": lambda f: f.astype({"user": "Sparse[int]"}),
