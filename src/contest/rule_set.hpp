@@ -78,7 +78,7 @@ struct Score {
   std::vector<Measure> measures;
 };
 
-/// Its success is the rate, as in every PWS Cup.
+/// Its success is the rate, as in every PWS Cup. A judge that sees through swaps may raise it.
 Score identity_score(double rate, double baseline, std::vector<Measure> measures = {});
 
 /// Its success is the gain: the share of the way from the baseline to 1, and no less than 0.

@@ -51,8 +51,8 @@ void blur(std::vector<Draft>& drafts, double days, double spread, RandomSource& 
     Row& row = draft.row;
     const double day = std::round(row.day + days * (2 * random.uniform() - 1));
     row.day = static_cast<std::uint8_t>(std::clamp<double>(day, 1, days_in_month(row.month)));
-    row.cents = scaled(row.cents, 9'999'999);
-    row.quantity = scaled(row.quantity, 999'999);
+    row.cents = scaled(row.cents, kMostCents);
+    row.quantity = scaled(row.quantity, kMostQuantity);
   }
 }
 

@@ -13,6 +13,8 @@
 namespace ashtrace::contest::pws2017 {
 
 inline constexpr std::size_t kMonths = 12;
+inline constexpr std::uint32_t kMostCents = 9'999'999;
+inline constexpr std::uint32_t kMostQuantity = 999'999;
 inline constexpr std::string_view kDeleted = "DEL";
 inline constexpr std::string_view kDeletedLine = "DEL,,,,,,\n";
 inline constexpr std::uint32_t kNone = std::numeric_limits<std::uint32_t>::max();

@@ -8,6 +8,7 @@
 #include "ashtrace/contest/rules/pws2017/attacks.hpp"
 #include "ashtrace/contest/rules/pws2017/defences.hpp"
 #include "ashtrace/contest/rules/pws2017/judge.hpp"
+#include "ashtrace/contest/rules/retail/sales.hpp"
 #include "ashtrace/simulate/retail.hpp"
 
 namespace ashtrace::contest::pws2017 {
@@ -62,6 +63,42 @@ Description describe() {
       .utility_weight = 0.5};
 }
 
+void add_purchase(std::string& bytes, std::string_view customer, Seconds time,
+                  std::string_view item, std::uint32_t cents, std::uint32_t quantity) {
+  const std::string text = format_local_time(time);
+  const auto part = [&](std::size_t start, std::size_t size) {
+    return to_whole(std::string_view(text).substr(start, size)).value_or(0);
+  };
+  add_row(bytes, {customer, "0", formatted("{}/{}/{}", part(0, 4), part(5, 2), part(8, 2)),
+                  formatted("{}:{:02}", part(11, 2), part(14, 2)), item, write_price(cents),
+                  std::to_string(quantity)});
+}
+
+/// Appends the rows of a file that is laid out as an original, or of a shop's table with a header.
+void add_source(std::string& bytes, const File& file) {
+  const bool starts_with_a_time = file.bytes.find(':') < file.bytes.find_first_of("\r\n");
+  if (starts_with_a_time) {
+    const Purchases purchases(file);
+    for (const Row& row : purchases.rows) {
+      add_row(bytes, purchases.cells(row));
+    }
+    return;
+  }
+  const auto sales = retail::Sales::read(file);
+  const auto whole = [](double value, double most) {
+    return static_cast<std::uint32_t>(std::clamp(std::round(value), 1.0, most));
+  };
+  for (std::size_t customer = 0; customer < sales.customers.size(); ++customer) {
+    if (!is_name(sales.customers[customer]) || sales.customers[customer] == kDeleted) {
+      refuse(file, 0, "pseudonym", "a customer's ID must be 1 to 64 letters, digits, _ and -");
+    }
+    for (const retail::Line& line : sales.histories[customer]) {
+      add_purchase(bytes, sales.customers[customer], line.time, sales.items[line.item],
+                   whole(line.price * 100, kMostCents), whole(line.quantity, kMostQuantity));
+    }
+  }
+}
+
 /// Whether attackers know each row. They know some of everybody's, as guesses must list everybody.
 std::vector<bool> draw_known(const Purchases& purchases, double share, RandomSource& random) {
   Groups<std::uint32_t> rows = rows_by_user(purchases);
@@ -85,15 +122,8 @@ class Rules2017 : public RuleSet {
     const Retail shop = simulate_retail({.customers = people, .seed = seed});
     File source{"simulated purchases", ""};
     for (const Purchase& purchase : shop.purchases) {
-      const std::string time = format_local_time(purchase.time);
-      const auto part = [&](std::size_t start, std::size_t size) {
-        return to_whole(std::string_view(time).substr(start, size)).value_or(0);
-      };
-      add_row(source.bytes,
-              {shop.customers[purchase.customer].id, "0",
-               formatted("{}/{}/{}", part(0, 4), part(5, 2), part(8, 2)),
-               formatted("{}:{:02}", part(11, 2), part(14, 2)), shop.items[purchase.item],
-               write_price(purchase.price_cents), std::to_string(purchase.quantity)});
+      add_purchase(source.bytes, shop.customers[purchase.customer].id, purchase.time,
+                   shop.items[purchase.item], purchase.price_cents, purchase.quantity);
     }
     return source;
   }
@@ -102,10 +132,7 @@ class Rules2017 : public RuleSet {
                                RandomSource& random) const override {
     File all{"the source", ""};
     for (const File& file : source) {
-      const Purchases purchases(file);
-      for (const Row& row : purchases.rows) {
-        add_row(all.bytes, purchases.cells(row));
-      }
+      add_source(all.bytes, file);
     }
     const Purchases purchases(all);
     const auto part_of = deal(purchases.users.size(), parts, share, random);

@@ -57,18 +57,13 @@ Traces with_small_sets(const Traces& release) {
   Belief belief;
   for (std::size_t row = 0; row < release.cells.size(); ++row) {
     const auto members = release.cells[row];
-    int rows = 0;
-    int columns = 0;
     for (const Region member : members) {
       belief.add(member, 1);
-      rows += row_of(member);
-      columns += column_of(member);
     }
     std::vector<Chance> distinct = belief.take(kRegions);
-    const int size = static_cast<int>(members.size());
+    const Region middle = members.empty() ? 0 : middle_of(members);
     std::ranges::stable_sort(distinct, {}, [&](const Chance& chance) {
-      return std::pair(-chance.weight, std::abs(row_of(chance.region) * size - rows) +
-                                           std::abs(column_of(chance.region) * size - columns));
+      return std::pair(-chance.weight, error_of(chance.region, middle));
     });
     for (const Chance& chance :
          std::span(distinct).first(std::min(distinct.size(), kMostMembers))) {

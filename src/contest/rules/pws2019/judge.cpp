@@ -8,12 +8,14 @@
 #include "ashtrace/contest/rules/pws2019/attacks.hpp"
 #include "ashtrace/contest/rules/pws2019/best.hpp"
 #include "ashtrace/contest/rules/pws2019/defences.hpp"
+#include "ashtrace/contest/rules/pws2019/owners.hpp"
 #include "ashtrace/contest/sheet.hpp"
 
 namespace ashtrace::contest::pws2019 {
 namespace {
 
 constexpr std::string_view kSecretHeader = "pse_id,user_id";
+constexpr std::string_view kSwappedSecretHeader = "pse_id,user_id,apparent_id";
 
 class Judge2019 : public Judge {
  public:
@@ -50,10 +52,12 @@ class Judge2019 : public Judge {
     std::iota(order.begin(), order.end(), 0);
     random.shuffle(std::span(order));
     Traces release{people() + 1, people(), original_.first_time, original_.times, {}};
-    std::string secret = std::string(kSecretHeader) + '\n';
+    const std::vector<PersonId> apparent = apparent_owners(original_, cells);
+    const bool has_swaps = !std::ranges::is_sorted(apparent);
+    std::string secret = std::string(has_swaps ? kSwappedSecretHeader : kSecretHeader) + '\n';
     for (std::size_t pseudonym = 0; pseudonym < people(); ++pseudonym) {
-      add_row(secret,
-              {std::to_string(release.first_id + pseudonym), std::to_string(order[pseudonym] + 1)});
+      secret += formatted("{},{}", release.first_id + pseudonym, order[pseudonym] + 1);
+      secret += has_swaps ? formatted(",{}\n", apparent[order[pseudonym]] + 1) : "\n";
       for (std::size_t time = 0; time < release.times; ++time) {
         release.cells.add_group(cells[order[pseudonym] * release.times + time]);
       }
@@ -76,17 +80,16 @@ class Judge2019 : public Judge {
     return read_cells(submission, original_.cells.size(), Holds::kAnySet);
   }
 
-  /// The last column.
-  std::vector<std::uint64_t> read_users(const File& file, std::string_view header) const {
-    const Sheet sheet(file, {.header = header, .min_rows = people(), .max_rows = people()});
+  std::vector<std::uint64_t> read_users(const File& file, const Sheet& sheet,
+                                        std::size_t column) const {
     Faults faults(file);
     std::vector<std::uint64_t> users;
     for (std::size_t row = 0; row < people(); ++row) {
-      users.push_back(to_whole(sheet(row, sheet.columns() - 1)).value_or(0));
+      users.push_back(to_whole(sheet(row, column)).value_or(0));
       if (users.back() < 1 || users.back() > people()) {
         faults.add(sheet.line(row), "user", formatted("user_id must be from 1 to {}", people()));
       }
-      if (sheet.columns() > 1 && to_whole(sheet(row, 0)) != people() + 1 + row) {
+      if (column > 0 && to_whole(sheet(row, 0)) != people() + 1 + row) {
         faults.add(sheet.line(row), "order", formatted("pse_id must count from {}", people() + 1));
       }
     }
@@ -95,12 +98,25 @@ class Judge2019 : public Judge {
   }
 
   Score score_people(const File& guess, const File& secret) const {
-    const auto guessed = read_users(guess, "user_id");
-    const auto truth = read_users(secret, kSecretHeader);
-    const double right = std::transform_reduce(guessed.begin(), guessed.end(), truth.begin(), 0.0,
-                                               std::plus(), std::equal_to());
+    const auto open = [&](const File& file, std::string_view header) {
+      return Sheet(file, {.header = header, .min_rows = people(), .max_rows = people()});
+    };
+    const auto guessed = read_users(guess, open(guess, "user_id"), 0);
+    const bool has_swaps = secret.bytes.find("apparent_id") != std::string::npos;
+    const Sheet owners = open(secret, has_swaps ? kSwappedSecretHeader : kSecretHeader);
     const auto count = static_cast<double>(people());
-    return identity_score(right / count, 1 / count, {{"privacy", 1 - right / count}});
+    const auto rate_by = [&](std::size_t column) {
+      const auto truth = read_users(secret, owners, column);
+      return std::inner_product(guessed.begin(), guessed.end(), truth.begin(), 0.0, std::plus(),
+                                std::equal_to()) /
+             count;
+    };
+    const double rate = rate_by(1);
+    const double apparent = rate_by(owners.columns() - 1);
+    Score score =
+        identity_score(rate, 1 / count, {{"privacy", 1 - rate}, {"apparent_rate", apparent}});
+    score.success = std::max(rate, apparent);
+    return score;
   }
 
   double trace_privacy(std::span<const Region> guess) const {

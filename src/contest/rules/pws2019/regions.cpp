@@ -36,6 +36,17 @@ Region region_at(int row, int column) {
                              std::clamp(column, 0, kSide - 1));
 }
 
+Region middle_of(std::span<const Region> regions) {
+  const int size = static_cast<int>(regions.size());
+  int rows = size / 2;
+  int columns = size / 2;
+  for (const Region region : regions) {
+    rows += row_of(region);
+    columns += column_of(region);
+  }
+  return region_at(rows / size, columns / size);
+}
+
 double error_of(Region one, Region other) {
   return kErrors[std::abs(row_of(one) - row_of(other)) * kSide +
                  std::abs(column_of(one) - column_of(other))];

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <cstdlib>
+#include <span>
 
 namespace ashtrace::contest::pws2019 {
 
@@ -20,6 +20,9 @@ constexpr int column_of(Region region) { return region % kSide; }
 
 /// The nearest, for a position off the grid.
 Region region_at(int row, int column);
+
+/// The region at the mean of some, of which there must be one.
+Region middle_of(std::span<const Region> regions);
 
 /// The distance as a share of 2 km, and at most 1.
 double error_of(Region one, Region other);

@@ -37,7 +37,9 @@ Description describe() {
       .release = {"pubtraces.csv",
                   "`pse_id,time_id,reg_id`: the submission under random pseudonyms, which count on "
                   "from the last user."},
-      .secret = {"ptable.csv", "`pse_id,user_id`, by pseudonym."},
+      .secret = {"ptable.csv",
+                 "`pse_id,user_id`, by pseudonym. Where traces were swapped, a third column, "
+                 "`apparent_id`, says whose each looks like."},
       .identity_guess = {"etable.csv",
                          "The header `user_id`, then a user for each pseudonym in order. Repeats "
                          "are allowed."},
@@ -48,7 +50,9 @@ Description describe() {
           "The error of a region is its distance from the true one as a share of 2 km, and at most "
           "1. Utility is 1 less the mean error of the rows; a set has the mean of its members, and "
           "`*` has 1.\n\n"
-          "The identity rate is the share of pseudonyms guessed right. The rate of an estimate is "
+          "The identity rate is the share of pseudonyms guessed right. `apparent_rate` is the same "
+          "by whose each trace looks like, and the higher of the two counts, so swapping buys no "
+          "safety. The rate of an estimate is "
           "1 "
           "less its mean error, in which a row at one of the 37 hospital regions counts ten times. "
           "Its baseline is the better of two guesses from the knowledge alone: the reference "
