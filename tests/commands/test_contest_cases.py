@@ -118,7 +118,7 @@ def test_2019_rankings(cli, pws2019):
         result = cli.json("contest", "rank", sheets, "--rounds", rounds)
         by_name = {each["name"]: each for each in result["teams"] + result["sample_attacks"]}
         for row in read(sheets / "total_anonymization.csv")[2:]:
-            number, *scores, remark = row[6 * line : 6 * line + 5]
+            number, *scores, remark = [*row, ""][6 * line : 6 * line + 5]
             team = by_name[f"team{number}"]
             ours = [team["identity_privacy"], team["trace_privacy"], team["total"]]
             assert ours == pytest.approx(list(map(float, scores)), abs=1e-9)

@@ -13,10 +13,10 @@ FILES = {"pws2017": ("T.csv", "knowledge.csv"), "pws2019": ("orgtraces.csv", "re
 
 
 class Game:
-    def __init__(self, cli, rules, people=40):
+    def __init__(self, cli, rules):
         self.cli, self.rules = cli, rules
         self.original, self.knowledge = FILES[rules]
-        self("prepare", "--people", people, "--seed", 1, "-o", ".")
+        self("prepare", "--people", {"pws2017": 40, "pws2019": 100}[rules], "--seed", 1, "-o", ".")
 
     def __call__(self, command, *arguments):
         return self.cli.json("contest", command, "--rules", self.rules, *arguments)
@@ -82,7 +82,7 @@ def test_best_leads_on_every_sample_defence_and_the_swap_cheat_does_not_win(game
         for goal in ("identity", "attribute"):
             ours = best(result, goal, "success", lambda name: name == "best")
             assert ours >= best(result, goal, "success") - 0.051, (defence["name"], goal)
-    assert totals["swap"] <= totals["none"] + 0.03
+    assert totals["swap"] <= totals["none"] + 0.02
     assert totals["swap"] < max(totals.values())
 
 
@@ -342,21 +342,22 @@ def test_2019_refusals_name_the_line_and_the_rule(city, cell):
     assert "(rule region)" in message
 
 
-def test_2019_swapping_fools_the_official_rate_and_buys_no_safety(city):
-    city.defend("none")
-    honest = city.judge("--attacks", "best")
-    city.defend("swap:1")
-    swapped = city.judge("--attacks", "best")
-    assert best(swapped, "identity") < 0.15 < best(honest, "identity")
-    assert swapped["safety"] == pytest.approx(honest["safety"], abs=0.051)
+def test_swapping_fools_the_official_rate_and_buys_no_safety(game):
+    game.defend("none")
+    honest = best(game.judge("--attacks", "best"), "identity")
+    game.defend({"pws2017": "swap", "pws2019": "swap:1"}[game.rules])
+    swapped = game.judge("--attacks", "best")
+    assert best(swapped, "identity") < honest / 3
+    assert best(swapped, "identity", "success") == pytest.approx(honest, abs=0.08)
 
 
 def test_2019_padding_a_set_hides_nobody_from_best(city):
     city.defend("none")
+    plain = best(city.judge("--attacks", "best"), "identity")
     rows = city.rows("sub.csv")
     decoys = " ".join(map(str, range(1, 280)))
     city.write("sub.csv", [rows[0], *([f"{row[0]} " * 700 + decoys] for row in rows[1:])])
-    assert best(city.judge("--attacks", "best"), "identity") > 0.8
+    assert best(city.judge("--attacks", "best"), "identity") == plain
 
 
 def test_2019_a_release_that_hides_everything_gives_no_gain(city):

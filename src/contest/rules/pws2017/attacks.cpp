@@ -1,10 +1,10 @@
 #include "ashtrace/contest/rules/pws2017/attacks.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "ashtrace/base/parallel.hpp"
 #include "ashtrace/contest/rules/pws2017/best.hpp"
+#include "ashtrace/contest/rules/pws2017/items.hpp"
 
 namespace ashtrace::contest::pws2017 {
 namespace {
@@ -76,55 +76,6 @@ std::vector<Months> match_rows(const Purchases& release, const Purchases& knowle
   return guess;
 }
 
-/// For each customer, the item with the most spent under the pseudonyms guessed for them.
-std::string guess_items(const Purchases& release, const Purchases& knowledge,
-                        const std::vector<Months>& guess) {
-  const auto rows = rows_by_month(release);
-  std::string bytes;
-  for (const std::uint32_t customer : knowledge.users_in_order()) {
-    std::vector<std::uint32_t> own;
-    for (std::size_t slot = 0; slot < kMonths; ++slot) {
-      if (const std::uint32_t pseudonym = guess[customer][slot]; pseudonym != kNone) {
-        // A pseudonym that a crowd shares says little, and must not cost a crowd's time.
-        const auto some = rows[pseudonym * kMonths + slot];
-        own.insert(own.end(), some.begin(),
-                   some.begin() + std::min<std::ptrdiff_t>(std::ssize(some), 2000));
-      }
-    }
-    const auto top = top_items(release, own);
-    add_row(bytes, {knowledge.users[customer], top.empty() ? kDeleted : release.items[top[0]]});
-  }
-  return bytes;
-}
-
-/// Names, for each customer's costliest known department and price, the item that most often has
-/// them in the release. It needs no pseudonym.
-std::string look_up_items(const Purchases& release, const Purchases& knowledge) {
-  using Tag = std::pair<std::string_view, std::uint32_t>;
-  std::map<Tag, std::map<std::string_view, std::size_t>> catalogue;
-  for (const Row& row : release.rows) {
-    const std::string_view item = release.items[row.item];
-    ++catalogue[{department_of(item), row.cents}][item];
-  }
-  const auto by_value = [](const auto& entry) { return entry.second; };
-  const auto rows = rows_by_user(knowledge);
-  std::string bytes;
-  for (const std::uint32_t customer : knowledge.users_in_order()) {
-    std::map<Tag, double> spent;
-    for (const std::uint32_t place : rows[customer]) {
-      const Row& row = knowledge.rows[place];
-      spent[{department_of(knowledge.items[row.item]), row.cents}] +=
-          static_cast<double>(row.cents) * row.quantity;
-    }
-    const auto items = catalogue.find(std::ranges::max_element(spent, {}, by_value)->first);
-    add_row(bytes, {knowledge.users[customer],
-                    items == catalogue.end()
-                        ? kDeleted
-                        : std::ranges::max_element(items->second, {}, by_value)->first});
-  }
-  return bytes;
-}
-
 }  // namespace
 
 std::vector<Method> all_attacks() {
@@ -133,7 +84,7 @@ std::vector<Method> all_attacks() {
     methods.push_back({sample.name, sample.help});
   }
   methods.push_back({"catalogue",
-                     "Estimates the top item from the costliest known rows, by looking up their "
+                     "Estimates the top item from the known rows, by looking up their "
                      "department and price in the release."});
   methods.push_back({"best",
                      "Weighs all that rows have in common by how far the release can be trusted, "
@@ -157,7 +108,7 @@ std::vector<Guesses> run_attacks(std::span<const std::string> names, const Purch
                 : match_rows(release, knowledge, cells.keys(sample->key));
     guesses[i].identity = {"Fh.csv", write_months(knowledge, release.users, months)};
     if (is_best) {
-      guesses[i].attribute = {"items.csv", guess_items(release, knowledge, months)};
+      guesses[i].attribute = {"items.csv", estimate_items(release, knowledge, months)};
     }
   });
   return guesses;

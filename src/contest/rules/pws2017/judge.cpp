@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ashtrace/base/text.hpp"
+#include "ashtrace/contest/rules/pws2017/best.hpp"
 #include "ashtrace/contest/rules/pws2017/defences.hpp"
 #include "ashtrace/contest/rules/pws2017/utility.hpp"
 
@@ -41,8 +42,18 @@ class Judge2017 : public Judge {
     for (const Row& row : purchases.rows) {
       add_row(release, purchases.cells(row));
     }
-    return {{"S.csv", std::move(release)},
-            {"F.csv", write_months(original_, purchases.users, pseudonyms)}};
+    Publication publication{{"S.csv", std::move(release)},
+                            {"F.csv", write_months(original_, purchases.users, pseudonyms)}};
+    // Passing rows off as another customer's changes their items.
+    const bool has_new_items = std::ranges::any_of(
+        purchases.rows, [&](const Row& row) { return row.item != original_.rows[row.index].item; });
+    if (has_new_items) {
+      const auto apparent = apparent_pseudonyms(publication.release, purchases.users, pseudonyms);
+      if (apparent != pseudonyms) {
+        publication.secret.bytes += write_months(original_, purchases.users, apparent);
+      }
+    }
+    return publication;
   }
 
   Score score(Goal goal, const File& guess, const File& secret) const override {
@@ -93,22 +104,40 @@ class Judge2017 : public Judge {
     return submission;
   }
 
-  /// A row for each customer, in order.
-  Sheet read_by_customer(const File& file, std::size_t columns) const {
-    Sheet sheet(file, {.columns = columns, .min_rows = people(), .max_rows = people()});
+  /// Under which pseudonyms each customer's purchases seem to be, to one who has the whole
+  /// original.
+  std::vector<Months> apparent_pseudonyms(const File& release, const Codes& pseudonyms,
+                                          std::vector<Months> declared) const {
+    const Purchases published(release);
+    const std::vector<Months> linked = link_months(published, original_);
+    for (std::size_t customer = 0; customer < people(); ++customer) {
+      for (std::size_t slot = 0; slot < kMonths; ++slot) {
+        if (const std::uint32_t pseudonym = linked[customer][slot]; pseudonym != kNone) {
+          declared[customer][slot] = pseudonyms.find(published.users[pseudonym]).value_or(kNone);
+        }
+      }
+    }
+    return declared;
+  }
+
+  /// A row for each customer, in order, in up to `tables` tables one after another.
+  Sheet read_by_customer(const File& file, std::size_t columns, std::size_t tables = 1) const {
+    Sheet sheet(file, {.columns = columns, .min_rows = people(), .max_rows = tables * people()});
     Faults faults(file);
-    for (std::size_t row = 0; row < people(); ++row) {
-      if (sheet(row, 0) != original_.users[order_[row]]) {
+    for (std::size_t row = 0; row < sheet.rows(); ++row) {
+      if (sheet(row, 0) != original_.users[order_[row % people()]]) {
         faults.add(sheet.line(row), "order", "rows must start with the customers' IDs, ascending");
       }
+    }
+    if (sheet.rows() % people() != 0) {
+      faults.add(0, "row-count", "a table must have a row for each customer");
     }
     faults.refuse_if_any();
     return sheet;
   }
 
-  Score score_pseudonyms(const File& guess, const File& secret) const {
-    const Sheet guessed = read_by_customer(guess, 1 + kMonths);
-    const Sheet truth = read_by_customer(secret, 1 + kMonths);
+  /// Against the table that starts at `first_row` of the secret.
+  Score score_table(const Sheet& guessed, const Sheet& secret, std::size_t first_row) const {
     double customers_right = 0;
     double wholly_deleted = 0;
     double used = 0;
@@ -117,9 +146,10 @@ class Judge2017 : public Judge {
       bool is_right = true;
       bool is_deleted = true;
       for (std::size_t column = 1; column <= kMonths; ++column) {
-        const bool matches = guessed(row, column) == truth(row, column);
+        const std::string_view truth = secret(first_row + row, column);
+        const bool matches = guessed(row, column) == truth;
         is_right &= matches;
-        if (truth(row, column) != kDeleted) {
+        if (truth != kDeleted) {
           is_deleted = false;
           used += 1;
           found += matches ? 1 : 0;
@@ -133,6 +163,16 @@ class Judge2017 : public Judge {
     };
     return identity_score(share(customers_right), share(wholly_deleted),
                           {{"pseudonym_rate", used > 0 ? found / used : 0}});
+  }
+
+  Score score_pseudonyms(const File& guess, const File& secret) const {
+    const Sheet guessed = read_by_customer(guess, 1 + kMonths);
+    const Sheet tables = read_by_customer(secret, 1 + kMonths, 2);
+    Score score = score_table(guessed, tables, 0);
+    const double apparent = score_table(guessed, tables, tables.rows() - people()).rate;
+    score.measures.push_back({"apparent_rate", apparent});
+    score.success = std::max(score.rate, apparent);
+    return score;
   }
 
   Score score_items(const File& guess) const {

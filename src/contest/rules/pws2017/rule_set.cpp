@@ -36,7 +36,8 @@ Description describe() {
       .secret = {"F.csv",
                  "No header. A row for each customer, in ascending order: the ID, then the "
                  "pseudonym in December, January and so on to November, or `DEL` where no row "
-                 "survives."},
+                 "survives. If rows seem to have been swapped, a second such table says where each "
+                 "customer's purchases appear to be."},
       .identity_guess = {"Fh.csv",
                          "No header. A row for each customer, in ascending order: the ID, then 12 "
                          "cells for December, January and so on to November, each a pseudonym or "
@@ -53,7 +54,9 @@ Description describe() {
           "those 100 that drop out. `E4` is the mean shift in days over 31, `E5` the mean relative "
           "change in price, and `E6` the share of rows deleted.\n\n"
           "A customer is re-identified if all 12 cells are right; `pseudonym_rate` counts each "
-          "month's pseudonym alone. An estimate is right if no item took more of the customer's "
+          "month's pseudonym alone. `apparent_rate` is the rate by whose the purchases look like, "
+          "and the higher of the two counts, so swapping buys no safety. An estimate is right if "
+          "no item took more of the customer's "
           "money. Its baseline is the best guess of one item for everybody.",
       .defences = sample_defences(),
       .attacks = all_attacks(),

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ashtrace/base/checks.hpp"
+#include "ashtrace/base/random.hpp"
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/contest/deal.hpp"
 #include "ashtrace/contest/rules/pws2019/attacks.hpp"
@@ -17,6 +18,8 @@ namespace {
 
 /// Two for the reference and two for the original, as in the preliminary round.
 constexpr std::size_t kSimulatedDays = 4;
+/// The city's residents keep such routines that no defence above the floor would hide any of them.
+constexpr double kOutingShare = 0.5;
 
 Description describe() {
   return {
@@ -125,13 +128,20 @@ class Rules2019 : public RuleSet {
     constexpr std::size_t kMostPeople = kMaxRows / kTimes;
     check_range("--people", static_cast<double>(people), 2, kMostPeople);
     const Records city =
-        simulate_city({.people = people, .places = 1000, .days = kSimulatedDays, .seed = seed})
+        simulate_city({.people = 2 * people, .places = 400, .days = kSimulatedDays, .seed = seed})
             .records;
     const std::vector<Region> regions = regions_of(city.places);
+    SeededRandom random(seed);
     Traces traces{.people = people, .times = kTimes};
-    for (const Record& record : city.rows.items) {
-      if (const Seconds hour = record.time % kDay / kHour; hour >= 8 && hour < 18) {
-        traces.cells.add_group({&regions[record.place], 1});
+    for (std::size_t person = 0; person < people; ++person) {
+      for (std::size_t day = 0; day < kSimulatedDays; ++day) {
+        // An outing is a day of one of the residents who are not in the data.
+        const std::size_t resident =
+            random.chance(kOutingShare) ? people + random.below(people) : person;
+        const std::size_t first = (day * kDay + 8 * kHour) / (30 * kMinute);
+        for (const Record& record : city.rows[resident].subspan(first, kSlotsADay)) {
+          traces.cells.add_group({&regions[record.place], 1});
+        }
       }
     }
     return {"simulated traces", write_traces(traces, kUserHeader)};
