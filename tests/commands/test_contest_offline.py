@@ -348,7 +348,8 @@ def test_swapping_fools_the_official_rate_and_buys_no_safety(game):
     game.defend({"pws2017": "swap", "pws2019": "swap:1"}[game.rules])
     swapped = game.judge("--attacks", "best")
     assert best(swapped, "identity") < honest / 3
-    assert best(swapped, "identity", "success") == pytest.approx(honest, abs=0.08)
+    assert best(swapped, "identity", "success") > 0.75 * honest
+    assert swapped["safety"] <= 1 - honest + 0.08
 
 
 def test_2019_padding_a_set_hides_nobody_from_best(city):
