@@ -36,6 +36,9 @@ ashtrace_layer(report COLD
   WITH nlohmann_json::nlohmann_json pantor::inja)
 ashtrace_embed_pages(ashtrace_report)
 
+ashtrace_layer(cluster ON report WITH boost_headers)
+target_compile_definitions(ashtrace_cluster PRIVATE ASHTRACE_VERSION="${PROJECT_VERSION}")
+
 ashtrace_layer(audit COLD ON report simulate WITH nlohmann_json::nlohmann_json)
 target_compile_definitions(ashtrace_audit PRIVATE ASHTRACE_VERSION="${PROJECT_VERSION}")
 
@@ -61,7 +64,7 @@ ashtrace_layer(server COLD ON contest report
 # [/server]
 
 ashtrace_layer(commands COLD
-  ON report risk simulate wifi audit
+  ON report risk simulate wifi audit cluster
   # [engine]
   contest
   # [/engine]

@@ -10,25 +10,12 @@
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/parallel.hpp"
 #include "ashtrace/binding/arguments.hpp"
-#include "ashtrace/io/memory_files.hpp"
+#include "ashtrace/binding/run.hpp"
 
 using ashtrace::Supervisor;
+using ashtrace::binding::attempt;
 
-struct AshtraceRun {
-  ashtrace::cli::Command command;
-  Supervisor supervisor;
-  ashtrace::MemoryFiles files{supervisor};
-  ashtrace::Outcome outcome;
-  std::vector<std::string> written;
-  std::string error;
-  int error_number = 0;
-  std::string stage;
-  std::optional<std::string> text;
-};
-
-namespace {
-
-AshtraceStatus attempt(AshtraceRun& run, const std::function<void()>& work) {
+AshtraceStatus ashtrace::binding::attempt(AshtraceRun& run, const std::function<void()>& work) {
   const auto fail = [&](AshtraceStatus status, const std::exception& error) {
     run.error = error.what();
     return status;
@@ -51,8 +38,6 @@ AshtraceStatus attempt(AshtraceRun& run, const std::function<void()>& work) {
     return fail(kAshtraceFailed, error);
   }
 }
-
-}  // namespace
 
 const char* ashtrace_declarations() {
   static const std::string json = ashtrace::binding::declarations_json();

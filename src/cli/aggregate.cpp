@@ -6,7 +6,7 @@
 
 namespace ashtrace::cli {
 
-Command aggregate_command() {
+Command aggregate_command(Cluster* cluster) {
   const auto options = std::make_shared<AggregateOptions>();
   const Arguments own = {
       {"-o,--output", &options->output, "FILE", "Where to write the table: CSV or Parquet", true},
@@ -17,7 +17,9 @@ Command aggregate_command() {
           "ashtrace aggregate traces.csv --slot 30min -o counts.csv",
           own + hiding_arguments(options->hide_below, options->round_to) +
               flow_arguments(options->flows) + trace_arguments(options->traces),
-          [options] { return run_aggregate(*options); }};
+          [options, cluster] {
+            return cluster != nullptr ? run_aggregate(*options, *cluster) : run_aggregate(*options);
+          }};
 }
 
 }  // namespace ashtrace::cli

@@ -1,3 +1,4 @@
+#include "ashtrace/cli/cluster_commands.hpp"
 #include "ashtrace/cli/command.hpp"
 
 namespace ashtrace::cli {
@@ -5,14 +6,14 @@ namespace ashtrace::cli {
 // Each is defined in the file of its name.
 Command audit_command();
 Command inspect_command();
-Command unicity_command();
+Command unicity_command(Cluster* cluster = nullptr);
 Command risk_command();
-Command aggregate_command();
+Command aggregate_command(Cluster* cluster = nullptr);
 Command recover_command();
 Command score_command();
 Command link_command();
 Command protect_traces_command();
-Command protect_counts_command();
+Command protect_counts_command(Cluster* cluster = nullptr);
 Command membership_command();
 Command ledger_command();
 Command wifi_key_command();
@@ -103,6 +104,10 @@ std::vector<Command> all_commands() {
       contest_export_command(),
       // [/server]
   };
+}
+
+std::vector<Command> cluster_commands(Cluster& cluster) {
+  return {unicity_command(&cluster), aggregate_command(&cluster), protect_counts_command(&cluster)};
 }
 
 std::vector<Family> all_families() {

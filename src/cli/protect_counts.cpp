@@ -6,7 +6,7 @@
 
 namespace ashtrace::cli {
 
-Command protect_counts_command() {
+Command protect_counts_command(Cluster* cluster) {
   const auto options = std::make_shared<ProtectCountsOptions>();
   return {
       "protect counts", "Publish counts with differential privacy for each person",
@@ -14,7 +14,10 @@ Command protect_counts_command() {
       "--epsilon 1 --delta 1e-6 -o counts.csv",
       release_arguments(*options, "counts") + Arguments{gaps_argument(options->gaps)} +
           trace_arguments(options->traces),
-      [options] { return run_protect_counts(*options); }};
+      [options, cluster] {
+        return cluster != nullptr ? run_protect_counts(*options, *cluster)
+                                  : run_protect_counts(*options);
+      }};
 }
 
 }  // namespace ashtrace::cli

@@ -6,7 +6,7 @@
 
 namespace ashtrace::cli {
 
-Command unicity_command() {
+Command unicity_command(Cluster* cluster) {
   const auto options = std::make_shared<UnicityCommandOptions>();
   UnicityOptions& unicity = options->unicity;
   const Arguments own = {
@@ -33,7 +33,9 @@ Command unicity_command() {
   };
   return {"unicity", "Measure the share of people whom a few known points single out",
           "ashtrace unicity traces.csv --points 1,2,3,4", own + trace_arguments(options->traces),
-          [options] { return run_unicity(*options); }};
+          [options, cluster] {
+            return cluster != nullptr ? run_unicity(*options, *cluster) : run_unicity(*options);
+          }};
 }
 
 }  // namespace ashtrace::cli

@@ -5,6 +5,7 @@
 
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/text.hpp"
+#include "ashtrace/cluster/analyses.hpp"
 #include "ashtrace/io/output_file.hpp"
 #include "ashtrace/io/writers.hpp"
 #include "ashtrace/protect/flow_defence.hpp"
@@ -51,9 +52,8 @@ Outcome aggregate_flows(const AggregateOptions& options, SlotLength length,
       to_text(json)};
 }
 
-}  // namespace
-
-Outcome run_aggregate(const AggregateOptions& options) {
+/// `read(source)` gives the records, here or on a cluster, and their summary.
+Outcome count(const AggregateOptions& options, const auto& read) {
   const SlotLength length = SlotLength::parse(options.slot);
   const Gaps gaps = parse_gaps(options.gaps);
   const CountDefence defence = CountDefence::hiding(options.hide_below, options.round_to);
@@ -66,14 +66,14 @@ Outcome run_aggregate(const AggregateOptions& options) {
 
   TraceSource source = options.traces;
   source.needs_times = !length.is_none();
-  auto [records, summary] = read_traces(source);
+  auto [records, summary] = read(source);
   if (is_defended && summary.averaged_places > 0) {
     throw InputError(formatted(
         "the rows give {} more than one position, and their mean would give away the people whom "
         "the defence hides; give the places' own positions with --places, or use --grid",
         counted(summary.averaged_places, "named place", "named places")));
   }
-  const Traces traces = to_traces(std::exchange(records, {}), length);
+  const auto traces = to_traces(std::exchange(records, {}), length);
   const Counts counts = aggregate(traces, gaps);
   if (is_defended) {
     write_counts(options.output, with_hidden_listed(hide_and_round(counts, defence)));
@@ -89,16 +89,29 @@ Outcome run_aggregate(const AggregateOptions& options) {
                      {"cells_of_one", alone},
                      {"slots", counts.timeline.size()},
                      {"largest_total", counts.largest_total()},
-                     {"input", input_json(summary, traces)}};
+                     {"input", input_json(summary, outline(traces))}};
   if (is_defended) {
-    return {input_text(summary, traces) + describe_defended(options.output, defence, ""),
+    return {input_text(summary, outline(traces)) + describe_defended(options.output, defence, ""),
             to_text(json)};
   }
   return {
-      input_text(summary, traces) +
+      input_text(summary, outline(traces)) +
           formatted("Wrote {} to {}, of which {} of one person. Exact counts are not anonymous.\n",
                     counted(cells, "count", "counts"), options.output, counted(alone, "is", "are")),
       to_text(json)};
+}
+
+}  // namespace
+
+Outcome run_aggregate(const AggregateOptions& options) {
+  return count(options, [](const TraceSource& source) { return read_traces(source); });
+}
+
+Outcome run_aggregate(const AggregateOptions& options, Cluster& cluster) {
+  if (options.flows.is_wanted) {
+    throw UsageError("--flows is not served on Spark; use the plain aggregate");
+  }
+  return count(options, [&](const TraceSource& source) { return read_traces(source, cluster); });
 }
 
 }  // namespace ashtrace

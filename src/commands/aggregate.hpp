@@ -8,6 +8,8 @@
 
 namespace ashtrace {
 
+class Cluster;
+
 struct AggregateOptions {
   TraceSource traces;
   std::string output;
@@ -20,5 +22,8 @@ struct AggregateOptions {
 
 /// Writes the number of people in each place and slot, or of moves between each two places.
 Outcome run_aggregate(const AggregateOptions& options);
+
+/// The same for the table that a cluster holds.
+Outcome run_aggregate(const AggregateOptions& options, Cluster& cluster);
 
 }  // namespace ashtrace

@@ -3,7 +3,9 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/text.hpp"
+#include "ashtrace/cluster/analyses.hpp"
 #include "ashtrace/report/input_json.hpp"
 #include "ashtrace/report/unicity_json.hpp"
 #include "ashtrace/report/unicity_text.hpp"
@@ -46,7 +48,7 @@ SweepAxes with_defaults(const SweepAxes& axes, const Places& places) {
 }
 
 /// Gives rows that were read at their own resolution the grid that they would have been read with.
-void lay_usual_grid(std::optional<Grid> grid, TraceReading& reading) {
+void lay_usual_grid(std::optional<Grid> grid, auto& reading) {
   if (!grid && reading.summary.grid) {
     grid = Grid::default_for(reading.records.places.frame);
   }
@@ -64,9 +66,8 @@ Json knowledge_json(const UnicityCommandOptions& options, const Knowledge& knowl
           {"known", options.traces.known}};
 }
 
-}  // namespace
-
-Outcome run_unicity(const UnicityCommandOptions& options) {
+/// `read(source)` gives the records, here or on a cluster, and their summary.
+Outcome measure(const UnicityCommandOptions& options, const auto& read) {
   const UnicityOptions unicity = settle_options(options);
   const Knowledge& knowledge = unicity.knowledge;
   const std::optional<SweepAxes> axes = parse_axes(options, knowledge.slot);
@@ -83,7 +84,7 @@ Outcome run_unicity(const UnicityCommandOptions& options) {
   TraceSource source = options.traces;
   source.needs_times = !knowledge.slot.is_none() || !options.sweep_slots.empty();
   source.at_own_resolution = axes || (knowledge.within.metres && !grid);
-  TraceReading reading = read_traces(source);
+  auto reading = read(source);
   std::optional<Sweep> sweep;
   if (axes) {
     sweep = sweep_unicity(reading.records, with_defaults(*axes, reading.records.places), unicity);
@@ -96,8 +97,8 @@ Outcome run_unicity(const UnicityCommandOptions& options) {
   Json json = {{"unicity", unicity_json(results)},
                {"subsets", options.subsets},
                {"knowledge", knowledge_json(options, knowledge)},
-               {"input", input_json(summary, records, slot)}};
-  std::string text = input_text(summary, records, slot) +
+               {"input", input_json(summary, outline(records), slot)}};
+  std::string text = input_text(summary, outline(records), slot) +
                      knowledge_text(knowledge, options.traces.amount, options.traces.known) +
                      unicity_text(results, unicity.subsets);
   if (sweep) {
@@ -110,6 +111,21 @@ Outcome run_unicity(const UnicityCommandOptions& options) {
     text += population_text(curves);
   }
   return {text, to_text(json)};
+}
+
+}  // namespace
+
+Outcome run_unicity(const UnicityCommandOptions& options) {
+  return measure(options, [](const TraceSource& source) { return read_traces(source); });
+}
+
+Outcome run_unicity(const UnicityCommandOptions& options, Cluster& cluster) {
+  if (options.population) {
+    throw UsageError(
+        "--population is not served on Spark, as it needs everybody in one order; give a random "
+        "sample of the people to the plain unicity, or use --curve for sizes up to the data's own");
+  }
+  return measure(options, [&](const TraceSource& source) { return read_traces(source, cluster); });
 }
 
 }  // namespace ashtrace

@@ -11,6 +11,8 @@
 
 namespace ashtrace {
 
+class Cluster;
+
 struct UnicityCommandOptions {
   TraceSource traces;
   /// The four options in words below set their parts of it.
@@ -32,5 +34,8 @@ struct UnicityCommandOptions {
 
 /// The share of people whom a few known points single out.
 Outcome run_unicity(const UnicityCommandOptions& options);
+
+/// The same for the table that a cluster holds.
+Outcome run_unicity(const UnicityCommandOptions& options, Cluster& cluster);
 
 }  // namespace ashtrace

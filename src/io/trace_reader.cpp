@@ -5,7 +5,7 @@
 
 #include "ashtrace/base/parallel.hpp"
 #include "ashtrace/base/text.hpp"
-#include "ashtrace/io/detail/trace_rows.hpp"
+#include "ashtrace/io/detail/scanned_rows.hpp"
 #include "ashtrace/io/detail/trip_rows.hpp"
 
 namespace ashtrace {
@@ -115,37 +115,34 @@ Records to_records(TraceRows& rows) {
   return records;
 }
 
-}  // namespace detail
+std::size_t count_padded(const std::vector<std::string>& ids) {
+  return std::ranges::count_if(ids, [&](const std::string& id) {
+    return trim(id).size() < id.size() && std::ranges::binary_search(ids, trim(id));
+  });
+}
 
-namespace {
-
-/// Signs that the wrong column or grid was taken, which would make the data look safer than it is.
-void add_doubts(const Records& records, ReadSummary& summary) {
-  if (summary.rows_used >= 20 && records.people.size() == summary.rows_used &&
-      !summary.are_people_trips()) {
+void add_doubts(std::size_t people, std::size_t padded_people, const Places& places,
+                ReadSummary& summary) {
+  if (summary.rows_used >= 20 && people == summary.rows_used && !summary.are_people_trips()) {
     summary.notes.push_back(formatted(
         "Every row has another ID in column '{}'; if it only numbers the rows, name the column of "
         "people with --user.",
         summary.columns["user"]));
   }
-  if (summary.rows_used >= 20 && records.places.size() == 1 && summary.grid &&
-      !summary.grid->is_exact()) {
+  if (summary.rows_used >= 20 && places.size() == 1 && summary.grid && !summary.grid->is_exact()) {
     summary.notes.emplace_back("All rows are in one cell; a finer --grid would tell them apart.");
   }
-  for (const auto* names : {&records.people, &records.places.names}) {
-    const auto padded = std::ranges::count_if(*names, [&](const std::string& name) {
-      return trim(name).size() < name.size() && std::ranges::binary_search(*names, trim(name));
-    });
+  for (const auto& [padded, word] :
+       {std::pair(padded_people, "person"), std::pair(count_padded(places.names), "place")}) {
     if (padded > 0) {
       summary.notes.push_back(
           formatted("{} from another only by spaces around it, and so counts as another {}.",
-                    counted(padded, "ID differs", "IDs each differ"),
-                    names == &records.people ? "person" : "place"));
+                    counted(padded, "ID differs", "IDs each differ"), word));
     }
   }
 }
 
-}  // namespace
+}  // namespace detail
 
 std::string describe_cause(const std::string& cause) {
   static const std::map<std::string, std::string> kWords = {
@@ -170,7 +167,9 @@ TraceReading read_traces(const TraceSource& source) {
   TraceReading reading{
       rows.summary.are_people_trips() ? detail::to_trip_records(rows) : detail::to_records(rows),
       std::move(rows.summary)};
-  add_doubts(reading.records, reading.summary);
+  const Records& records = reading.records;
+  detail::add_doubts(records.people.size(), detail::count_padded(records.people), records.places,
+                     reading.summary);
   return reading;
 }
 

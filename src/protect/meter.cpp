@@ -26,28 +26,6 @@ std::int64_t root_rounded_up(Wide value) {
   return root;
 }
 
-std::vector<std::int64_t> exact_sums(const Query& query) {
-  // Each task has sums of its own, so a large table gets fewer tasks.
-  constexpr std::size_t kSpareSums = 1 << 25;
-  const std::size_t tasks = std::min(thread_count(), 1 + kSpareSums / query.size);
-  std::vector<std::vector<std::int64_t>> sums(tasks);
-  parallel_tasks(tasks, [&](std::size_t task) {
-    sums[task].resize(query.size);
-    std::vector<Entry> entries;
-    const std::size_t end = query.people * (task + 1) / tasks;
-    for (std::size_t person = query.people * task / tasks; person < end; ++person) {
-      bounded_contribution(query, person, entries);
-      for (const Entry& entry : entries) {
-        sums[task][entry.index] += entry.amount;
-      }
-    }
-  });
-  for (std::size_t task = 1; task < tasks; ++task) {
-    std::ranges::transform(sums[0], sums[task], sums[0].begin(), std::plus());
-  }
-  return std::move(sums[0]);
-}
-
 }  // namespace
 
 void bounded_contribution(const Query& query, std::size_t person, std::vector<Entry>& entries) {
@@ -107,6 +85,28 @@ Measurement Meter::measure(const Query& query, int parts) {
   measurement.share = share_ * parts / kParts;
   add_noise(query, measurement);
   return measurement;
+}
+
+std::vector<std::int64_t> Meter::exact_sums(const Query& query) {
+  // Each task has sums of its own, so a large table gets fewer tasks.
+  constexpr std::size_t kSpareSums = 1 << 25;
+  const std::size_t tasks = std::min(thread_count(), 1 + kSpareSums / query.size);
+  std::vector<std::vector<std::int64_t>> sums(tasks);
+  parallel_tasks(tasks, [&](std::size_t task) {
+    sums[task].resize(query.size);
+    std::vector<Entry> entries;
+    const std::size_t end = query.people * (task + 1) / tasks;
+    for (std::size_t person = query.people * task / tasks; person < end; ++person) {
+      bounded_contribution(query, person, entries);
+      for (const Entry& entry : entries) {
+        sums[task][entry.index] += entry.amount;
+      }
+    }
+  });
+  for (std::size_t task = 1; task < tasks; ++task) {
+    std::ranges::transform(sums[0], sums[task], sums[0].begin(), std::plus());
+  }
+  return std::move(sums[0]);
 }
 
 void Meter::add_noise(const Query& query, Measurement& measurement) {

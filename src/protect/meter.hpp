@@ -73,6 +73,9 @@ class Meter {
   Meter split_off(int parts);
 
  protected:
+  /// Of the query's people, each bounded.
+  virtual std::vector<std::int64_t> exact_sums(const Query& query);
+
   /// Given the exact sums. Tests and attacks override it to watch them.
   virtual void add_noise(const Query& query, Measurement& measurement);
 

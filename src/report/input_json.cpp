@@ -21,15 +21,15 @@ std::string describe_input(const ReadSummary& summary, std::size_t people, const
 
 }  // namespace
 
-Json input_json(const ReadSummary& summary, const Traces& traces) {
+Json input_json(const ReadSummary& summary, const TracesOutline& traces) {
   const Timeline& timeline = traces.timeline;
   const bool has_times = !timeline.length.is_none() && timeline.size() > 0;
   const Frame frame = traces.places.frame;
   return {
-      {"people", traces.people.size()},
+      {"people", traces.people},
       {"rows_read", summary.rows_read},
       {"rows_used", summary.rows_used},
-      {"points", traces.points.items.size()},
+      {"points", traces.points},
       {"places", traces.places.size()},
       {"slots", timeline.size()},
       {"left_out", summary.left_out},
@@ -53,35 +53,53 @@ Json input_json(const ReadSummary& summary, const Traces& traces) {
   };
 }
 
-std::string input_text(const ReadSummary& summary, const Traces& traces) {
+std::string input_text(const ReadSummary& summary, const TracesOutline& traces) {
   const Timeline& timeline = traces.timeline;
-  return describe_input(summary, traces.people.size(), traces.places,
+  return describe_input(summary, traces.people, traces.places,
                         timeline.length.is_none()
                             ? "with no times"
                             : formatted("{} of {} ({})", counted(timeline.size(), "slot", "slots"),
                                         timeline.length.name(), timeline.clock.name()));
 }
 
-Json input_json(const ReadSummary& summary, const Records& records,
+Json input_json(const ReadSummary& summary, const RecordsOutline& records,
                 std::optional<SlotLength> slot) {
   const Traces empty{.places = {.frame = records.places.frame}, .timeline = {records.clock}};
-  Json json = input_json(summary, empty);
+  Json json = input_json(summary, outline(empty));
   for (const char* key : {"points", "slots", "days", "first_slot", "last_slot"}) {
     json.erase(key);
   }
-  json["people"] = records.people.size();
+  json["people"] = records.people;
   json["places"] = records.places.size();
   json["slot"] = slot ? Json(slot->name()) : Json();
   return json;
 }
 
-std::string input_text(const ReadSummary& summary, const Records& records,
+std::string input_text(const ReadSummary& summary, const RecordsOutline& records,
                        std::optional<SlotLength> slot) {
   const std::string times = slot ? "slots of " + slot->name() : "times as they are";
-  return describe_input(summary, records.people.size(), records.places,
+  return describe_input(summary, records.people, records.places,
                         slot && slot->is_none()
                             ? "with no times"
                             : formatted("{} ({})", times, records.clock.name()));
+}
+
+Json input_json(const ReadSummary& summary, const Traces& traces) {
+  return input_json(summary, outline(traces));
+}
+
+std::string input_text(const ReadSummary& summary, const Traces& traces) {
+  return input_text(summary, outline(traces));
+}
+
+Json input_json(const ReadSummary& summary, const Records& records,
+                std::optional<SlotLength> slot) {
+  return input_json(summary, outline(records), slot);
+}
+
+std::string input_text(const ReadSummary& summary, const Records& records,
+                       std::optional<SlotLength> slot) {
+  return input_text(summary, outline(records), slot);
 }
 
 std::string caveats_text(const ReadSummary& summary) {

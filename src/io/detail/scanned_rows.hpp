@@ -48,4 +48,12 @@ ScannedRows scan_rows(const Table& table, const TracePlan& plan, const TimeRules
 void settle_rows(const Table& table, const TracePlan& plan, const TimeRules& rules,
                  ScannedRows& scanned);
 
+/// How many of these IDs, which are in order, differ from another only by spaces around them.
+std::size_t count_padded(const std::vector<std::string>& ids);
+
+/// Notes the signs that the wrong column or grid was taken, which would make the data look safer
+/// than it is.
+void add_doubts(std::size_t people, std::size_t padded_people, const Places& places,
+                ReadSummary& summary);
+
 }  // namespace ashtrace::detail
