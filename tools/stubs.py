@@ -7,7 +7,9 @@ import re
 import subprocess
 import sys
 import textwrap
+from collections.abc import Iterable
 from pathlib import Path
+from types import ModuleType
 
 PACKAGE = Path(__file__).resolve().parent.parent / "python/ashtrace"
 sys.path.insert(0, str(PACKAGE.parent))
@@ -15,6 +17,7 @@ sys.path.insert(0, str(PACKAGE.parent))
 import ashtrace  # noqa: E402
 from ashtrace._declarations import COMMANDS, FAMILIES, Argument, Command, python_name  # noqa: E402
 from ashtrace._functions import docstring  # noqa: E402
+from ashtrace.spark._commands import SPARK_COMMANDS  # noqa: E402
 
 IMPORTS = """
 # Written by tools/stubs.py.
@@ -22,9 +25,10 @@ import datetime
 from collections.abc import Iterable
 from typing import Literal
 
-from ashtrace._typing import Path, Table
+from ashtrace._typing import Frame, Path, Table
 """
 EXPORTS = """
+from ashtrace import spark as spark
 from ashtrace.errors import Error as Error
 from ashtrace.errors import InputError as InputError
 from ashtrace.errors import MissingFileError as MissingFileError
@@ -33,8 +37,10 @@ from ashtrace.result import Result as Result
 
 __version__: str
 """
+RESULT = "from ashtrace.result import Result\n"
 TYPE_OF_PLACEHOLDER = {
     "AREA": "Path | Iterable[float]",
+    "FRAME": "Frame",
     "GRID": "Path",
     "IDS|FILE": "Table | int",
     "LENGTH": "str | datetime.timedelta",
@@ -82,28 +88,27 @@ def tidied(path: Path, text: str) -> str:
     return text
 
 
-def stubs() -> dict[Path, str]:
+def stubs(package: ModuleType, commands: Iterable[Command], exports: str) -> dict[Path, str]:
     texts: dict[str, str] = {}
-    for command in COMMANDS.values():
+    for command in commands:
         texts.setdefault(command.name.rpartition(" ")[0], "")
         texts[command.name.rpartition(" ")[0]] += function(command)
     modules = {family: python_name(family) for family in texts if family}
-    exports = "".join(f"from ashtrace import {name} as {name}\n" for name in modules.values())
-    files = {"__init__": f'"""{ashtrace.__doc__}"""\n{IMPORTS}{exports}{EXPORTS}{texts[""]}'}
+    imports = "".join(f"from {package.__name__} import {n} as {n}\n" for n in modules.values())
+    files = {"__init__": f'"""{package.__doc__}"""\n{IMPORTS}{imports}{exports}{texts[""]}'}
     for family, name in modules.items():
-        files[name] = (
-            f'"""{FAMILIES[family]}."""\n{IMPORTS}'
-            f"from ashtrace.result import Result\n{texts[family]}"
-        )
-    paths = {PACKAGE / f"{name}.pyi": text for name, text in files.items()}
+        files[name] = f'"""{FAMILIES[family]}."""\n{IMPORTS}{RESULT}{texts[family]}'
+    folder = Path(package.__path__[0])
+    paths = {folder / f"{name}.pyi": text for name, text in files.items()}
     return {path: tidied(path, text) for path, text in paths.items()}
 
 
 def main() -> None:
+    texts = stubs(ashtrace, COMMANDS.values(), EXPORTS) | stubs(
+        ashtrace.spark, SPARK_COMMANDS, RESULT
+    )
     stale = {
-        path: text
-        for path, text in stubs().items()
-        if not path.exists() or path.read_text() != text
+        path: text for path, text in texts.items() if not path.exists() or path.read_text() != text
     }
     if stale and sys.argv[1:] == ["--check"]:
         names = ", ".join(path.name for path in stale)

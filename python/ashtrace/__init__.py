@@ -8,12 +8,12 @@ Each command of the ashtrace program is a function here, with the same name, opt
 A table is a path, or any pandas, Polars, PyArrow or DuckDB table.
 """
 
-from ashtrace import _functions, _library
+from ashtrace import _functions, _library, spark
 from ashtrace.errors import Error, InputError, MissingFileError, UsageError
 from ashtrace.result import Result
 
 __version__ = _library.VERSION
-__all__ = ["Error", "InputError", "MissingFileError", "Result", "UsageError"]
+__all__ = ["Error", "InputError", "MissingFileError", "Result", "UsageError", "spark"]
 
 _members = _functions.make_members()
 globals().update(_members)

@@ -16,6 +16,7 @@ from typing import Literal
 from ashtrace import contest as contest
 from ashtrace import protect as protect
 from ashtrace import simulate as simulate
+from ashtrace import spark as spark
 from ashtrace import wifi as wifi
 from ashtrace._typing import Path, Table
 from ashtrace.errors import Error as Error

@@ -66,10 +66,11 @@ class Command:
     example: str
     arguments: dict[str, Argument]
     """By their names in Python: the positional ones first, and threads last."""
+    package: str = "ashtrace"
 
     @property
     def qualified_name(self) -> str:
-        return ".".join(["ashtrace", *map(python_name, self.name.split())])
+        return ".".join([self.package, *map(python_name, self.name.split())])
 
 
 def _to_argument(command: str, declared: dict[str, Any]) -> Argument:

@@ -9,7 +9,7 @@ import keyword
 import re
 import sys
 import textwrap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -28,12 +28,16 @@ _IN_MEMORY = re.compile(r"<(?:output|report)>(?:[./]\w+)*")
 # A line that suggests running the program on an output that it could not read.
 _HINT = re.compile(r"^[^.\n]*\bashtrace [a-z ]+ <output>.*\n", re.MULTILINE)
 
+Call = Callable[[Command, Mapping[str, Any]], Result]
 
-def call(command: Command, options: Mapping[str, Any]) -> Result:
+
+def call(
+    command: Command, options: Mapping[str, Any], open_run: Callable[[str], Run] = Run
+) -> Result:
     """Runs a command. An option that is None or absent keeps its default."""
     bar = ProgressBar()
     try:
-        run = Run(command.name)
+        run = open_run(command.name)
         output = _set_arguments(run, command, options)
         threads = int(_values.to_text(THREADS, options.get("threads") or 0))
         status = run.execute(max(-(2**31), min(threads, 2**31 - 1)), bar.show)
@@ -159,7 +163,7 @@ def docstring(command: Command) -> str:
     return "\n".join([*lines, "", "Example:", *example])
 
 
-def _make_function(command: Command) -> Callable[..., Result]:
+def _make_function(command: Command, call: Call) -> Callable[..., Result]:
     declared = signature(command)
 
     def function(*values: Any, **options: Any) -> Result:
@@ -182,11 +186,13 @@ def _make_function(command: Command) -> Callable[..., Result]:
     return function
 
 
-def make_members() -> dict[str, object]:
+def make_members(
+    commands: Iterable[Command] = COMMANDS.values(), call: Call = call
+) -> dict[str, object]:
     """The package's functions, and a module of them for each family."""
     members: dict[str, object] = {}
-    for command in COMMANDS.values():
-        function = _make_function(command)
+    for command in commands:
+        function = _make_function(command, call)
         family, _, rest = command.name.partition(" ")
         if not rest:
             members[function.__name__] = function

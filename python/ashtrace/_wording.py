@@ -62,7 +62,7 @@ def example_call(command: Command) -> str:
     for word in words:
         argument = command.arguments.get("output" if word == "-o" else python_name(word))
         if not word.startswith("-"):
-            values.append(f'"{word}"')
+            values.append("frame" if word == "FRAME" else f'"{word}"')
         elif argument is not None:
             value = "True" if argument.type == "flag" else _literal(argument, next(words))
             options.append(f"{argument.name}={value}")
