@@ -24,6 +24,7 @@ requirements:
     - libiconv
     - libparquet
     - libsodium
+    - openssl
     - libsqlite
     - openssl
     - pugixml

@@ -1,6 +1,6 @@
 # The layers, from the bottom up; docs/architecture.md says what each is for.
 
-ashtrace_layer(base WITH TBB::tbb boost_headers sodium)
+ashtrace_layer(base WITH TBB::tbb boost_headers sodium OpenSSL::Crypto)
 if(ASHTRACE_SANITIZERS STREQUAL thread)
   set_source_files_properties(base/parallel.cpp PROPERTIES
     COMPILE_OPTIONS -fno-sanitize=thread COMPILE_DEFINITIONS ASHTRACE_THREAD_SANITIZER)

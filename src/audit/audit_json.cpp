@@ -49,7 +49,7 @@ Json sweeps_json(const RecoverySweeps& sweeps) {
   return {{"cells", list_json(sweeps.cells, entry)},
           {"slots", list_json(sweeps.slots, entry)},
           {"people", list_json(sweeps.people, entry)},
-          {"days", maybe_json(sweeps.period, std::mem_fn(&Period::days))}};
+          {"days", maybe_json(sweeps.period, std::mem_fn(&DayRun::days))}};
 }
 
 Json recovery_json(const RecoveryAudit& recovery, const std::optional<RecoverySweeps>& sweeps) {
@@ -58,7 +58,7 @@ Json recovery_json(const RecoveryAudit& recovery, const std::optional<RecoverySw
                {"headline", recovery.headline()},
                {"attacked", recovery.exact_counts ? "table" : "exact counts"},
                {"resolution", recovery.resolution},
-               {"days", maybe_json(recovery.period, std::mem_fn(&Period::days))},
+               {"days", maybe_json(recovery.period, std::mem_fn(&DayRun::days))},
                {"notes", recovery.notes},
                {"paper", score_json(recovery.paper, std::nullopt)},
                {"exact_counts", maybe_json(recovery.exact_counts, brief_score_json)},

@@ -183,7 +183,7 @@ std::vector<std::string> list_sampling(const Audit& audit, const Subject& subjec
     }
   };
   add_targets("Personal risk", audit.singling_out.risks.front().people);
-  const auto add_period = [&](const std::string& part, const std::optional<Period>& period) {
+  const auto add_period = [&](const std::string& part, const std::optional<DayRun>& period) {
     if (period) {
       sentences.push_back(
           formatted("{} used everybody, but only the busiest {}: the figures are those of a "

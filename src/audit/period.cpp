@@ -6,7 +6,7 @@
 
 namespace ashtrace {
 
-std::optional<Period> affordable_period(const Traces& traces, std::uint64_t tracks,
+std::optional<DayRun> affordable_period(const Traces& traces, std::uint64_t tracks,
                                         std::uint64_t most_points, std::size_t fewest_days) {
   const Timeline& timeline = traces.timeline;
   const std::vector<SlotId> starts = timeline.day_starts();
@@ -29,11 +29,11 @@ std::optional<Period> affordable_period(const Traces& traces, std::uint64_t trac
     best = points_from(day) > points_from(best) ? day : best;
   }
   const Slot& last = timeline.slots[starts[best + days] - 1];
-  return Period{timeline.slots[starts[best]].start,
+  return DayRun{timeline.slots[starts[best]].start,
                 timeline.length.slot_after(last, timeline.clock).start, days};
 }
 
-Records select_period(const Records& records, const std::optional<Period>& period) {
+Records select_period(const Records& records, const std::optional<DayRun>& period) {
   const Seconds from = period ? period->from : 0;
   const Seconds to = period ? period->to : std::numeric_limits<Seconds>::max();
   const auto time = [](const Record& row) -> Seconds { return row.time; };

@@ -68,7 +68,7 @@ RecoveryAudit attack(const Counts& counts, const Traces& truth, const AuditSetti
 
 }  // namespace
 
-std::optional<Period> recovery_period(const Subject& subject) {
+std::optional<DayRun> recovery_period(const Subject& subject) {
   return affordable_period(subject.traces(), subject.largest_total(), kMostPoints, kFewestDays);
 }
 
@@ -103,7 +103,7 @@ Part<RecoveryAudit> audit_recovery(const Subject& subject) {
     return {.why_not = std::move(*why_not)};
   }
   const AuditSettings& settings = subject.settings();
-  const std::optional<Period> period = recovery_period(subject);
+  const std::optional<DayRun> period = recovery_period(subject);
   std::optional<Traces> narrowed;
   if (period) {
     narrowed = to_traces(select_period(subject.records(), period), settings.slot);
@@ -123,6 +123,7 @@ Part<RecoveryAudit> audit_table(const HolderTable& table, const AuditSettings& s
       estimate_whole_counts(table, exact.largest_total(), settings.seed);
   const std::vector<std::string> doubts = check_truth_fits(estimate.counts, table.truth);
   RecoveryAudit audit = attack(estimate.counts, table.truth, settings);
+  audit.doubts_truth = !doubts.empty();
   audit.notes.insert(audit.notes.end(), doubts.begin(), doubts.end());
   audit.notes.insert(audit.notes.begin(), estimate.notes.begin(), estimate.notes.end());
   audit.notes.insert(audit.notes.begin(), table.notes.begin(), table.notes.end());

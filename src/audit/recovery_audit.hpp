@@ -24,9 +24,11 @@ struct HolderTable {
 struct RecoveryAudit {
   std::string resolution;
   /// Unset for all of it.
-  std::optional<Period> period;
+  std::optional<DayRun> period;
   /// What was assumed, in whole sentences.
   std::vector<std::string> notes;
+  /// Whether the table and the truth seem not to fit, so that the scores may be too low.
+  bool doubts_truth = false;
   Score best;
   Score paper;
   /// On exact counts. Unset for one person.
@@ -39,7 +41,7 @@ struct RecoveryAudit {
 };
 
 /// The days that audit_recovery attacks; unset for all.
-std::optional<Period> recovery_period(const Subject& subject);
+std::optional<DayRun> recovery_period(const Subject& subject);
 
 /// Why counts made from these traces can't be attacked, or aren't worth it; nothing if they are.
 std::optional<std::string> why_no_recovery(const Subject& subject);

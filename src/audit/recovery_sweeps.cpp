@@ -57,7 +57,7 @@ RecoverySweeps sweep_recovery(const Subject& subject, const RecoveryAudit& known
     }
   }
   const Records& all = subject.records();
-  const std::optional<Period> period = recovery_period(subject);
+  const std::optional<DayRun> period = recovery_period(subject);
   for (const std::size_t divisor : {64, 16, 4, 1}) {
     const std::size_t people = all.people.size() / divisor;
     const auto truth = [&, people] {

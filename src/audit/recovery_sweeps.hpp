@@ -17,7 +17,7 @@ struct RecoveryAt {
 /// The sweeps of Xu et al. (2017), with short runs of `best` on exact counts.
 struct RecoverySweeps {
   /// Of the sweeps over cells and slots. That over people has the period of audit_recovery.
-  std::optional<Period> period;
+  std::optional<DayRun> period;
   std::vector<RecoveryAt> cells;
   std::vector<RecoveryAt> slots;
   std::vector<RecoveryAt> people;

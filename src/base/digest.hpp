@@ -1,8 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <istream>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace ashtrace {
 
@@ -10,5 +13,9 @@ namespace ashtrace {
 std::string sha256_hex(std::istream& bytes);
 
 std::string sha256_base64(std::string_view bytes);
+
+/// The first 8 bytes of each text's hash, by "MD5", "SHA-1", "SHA-256" or another name of
+/// OpenSSL's.
+std::vector<std::uint64_t> digest_starts(const char* algorithm, std::span<const std::string> texts);
 
 }  // namespace ashtrace

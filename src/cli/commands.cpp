@@ -29,6 +29,7 @@ Command protect_trips_command();
 Command protect_flows_command();
 // [/flows]
 // [check]
+Command check_command();
 Command subtract_command();
 // [/check]
 // [engine]
@@ -80,6 +81,7 @@ std::vector<Command> all_commands() {
       protect_flows_command(),
       // [/flows]
       // [check]
+      check_command(),
       subtract_command(),
       // [/check]
       // [engine]

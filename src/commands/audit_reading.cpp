@@ -45,15 +45,19 @@ SubjectReading read_subject(const TraceSource& source, AuditSettings settings) {
   return {Subject(std::move(own), std::move(coarser), std::move(settings)), std::move(summary)};
 }
 
-HolderTable read_holder_table(CountsSource table, TraceSource traces) {
+Records read_onto(const Places& places, TraceSource traces) {
+  if (Grid::behind(places)) {
+    traces.grid.reset();
+  }
+  traces.onto = places;
+  return read_traces(traces).records;
+}
+
+HolderTable read_holder_table(CountsSource table, const TraceSource& traces) {
   table.places = traces.places;
   table.zone = traces.zone;
   auto [counts, notes] = read_counts(table);
-  if (Grid::behind(counts.places)) {
-    traces.grid.reset();
-  }
-  traces.onto = counts.places;
-  Traces truth = to_traces(read_traces(traces).records, counts.timeline.length);
+  Traces truth = to_traces(read_onto(counts.places, traces), counts.timeline.length);
   return {std::move(counts), std::move(truth), std::move(notes)};
 }
 

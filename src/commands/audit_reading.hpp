@@ -15,7 +15,10 @@ struct SubjectReading {
 /// Reads the traces as every other command does, and at the finest resolution that the files have.
 SubjectReading read_subject(const TraceSource& source, AuditSettings settings);
 
+/// Reads the traces at the places of a table.
+Records read_onto(const Places& places, TraceSource traces);
+
 /// Reads the holder's table, and the traces again at its places and slots.
-HolderTable read_holder_table(CountsSource table, TraceSource traces);
+HolderTable read_holder_table(CountsSource table, const TraceSource& traces);
 
 }  // namespace ashtrace

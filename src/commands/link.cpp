@@ -1,11 +1,10 @@
 #include "ashtrace/commands/link.hpp"
 
 #include <cmath>
-#include <exception>
 #include <nlohmann/json.hpp>
 
 #include "ashtrace/base/text.hpp"
-#include "ashtrace/io/places_reader.hpp"
+#include "ashtrace/commands/release_reading.hpp"
 #include "ashtrace/io/table_writer.hpp"
 #include "ashtrace/report/input_json.hpp"
 #include "ashtrace/report/link_json.hpp"
@@ -13,39 +12,6 @@
 
 namespace ashtrace {
 namespace {
-
-/// Reads the release as the reference is read. As `protect traces` writes the usual columns
-/// whatever it read, a release that lacks the named ones is read by the usual names.
-TraceReading read_release(const std::vector<std::string>& paths, TraceSource source) {
-  source.paths = paths;
-  if (source.places) {
-    // Sets and hidden points are in no file of places, so that file only locates what it can.
-    source.onto = read_places(*source.places, source.encoding);
-    source.places.reset();
-  }
-  try {
-    return read_traces(source);
-  } catch (const std::exception&) {
-    if (!source.user && !source.time && !source.lat && !source.lon && !source.place &&
-        !source.amount && source.columns.empty() && !source.time_format) {
-      throw;
-    }
-    const std::exception_ptr first_error = std::current_exception();
-    try {
-      TraceReading reading = read_traces({.paths = paths,
-                                          .grid = source.grid,
-                                          .zone = source.zone,
-                                          .at_own_resolution = source.at_own_resolution,
-                                          .onto = source.onto});
-      reading.summary.notes.emplace_back(
-          "The options that name columns don't fit the release, so it was read by the usual "
-          "names.");
-      return reading;
-    } catch (const std::exception&) {
-      std::rethrow_exception(first_error);
-    }
-  }
-}
 
 void write_links(const std::string& path, const Linking& linking, const Records& released,
                  const Records& reference) {
@@ -117,7 +83,7 @@ Outcome run_link(const LinkCommandOptions& options) {
   TraceSource source = options.reference;
   source.at_own_resolution = !source.grid;
   const TraceReading reference = read_traces(source);
-  const TraceReading released = read_release(options.released, source);
+  const TraceReading released = read_released_traces(options.released, source);
   const Linking linking = link(released.records, reference.records, settings);
   write_links(options.output, linking, released.records, reference.records);
 

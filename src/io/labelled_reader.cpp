@@ -25,7 +25,7 @@ using Columns = std::vector<LabelColumn>;
 constexpr std::size_t kCountsThatShowRounding = 10;
 constexpr double kLargestCount = 4e9;
 
-Table open_labelled(const CountsSource& source) {
+Table open_labelled(const CountsSource& source, const std::vector<std::string>& columns = {}) {
   std::vector<Role> roles = coordinate_roles({}, {});
   std::ranges::copy(time_roles(source.time), std::back_inserter(roles));
   roles.push_back(place_role(source.place, false));
@@ -36,7 +36,7 @@ Table open_labelled(const CountsSource& source) {
   roles.push_back(moves_role(source.count));
   roles.back().word = "counts";
   return {list_files({source.path}, source.places.value_or("")),
-          {.roles = roles, .encoding = source.encoding, .keeps_totals = true}};
+          {roles, columns, source.encoding, true}};
 }
 
 bool is_number(std::string_view text) { return parse_number(text, LoneMark::kDecimal).has_value(); }
@@ -196,21 +196,21 @@ class Sheet {
   }
 
   /// A margin, a mean or a remark is known by the rows being told apart without it. A column that
-  /// has one label, or a total, names a subgroup all the same.
+  /// has one label names a subgroup all the same.
   void drop_measures(std::vector<std::string>& not_read) {
     for (std::size_t i = labels_.size(); i-- > 0;) {
-      const LabelColumn& column = labels_[i];
-      const bool is_measure = holds_numbers(column)
-                                  ? column.labels.size() > 1 || column.key == "margin"
-                                  : names_no_place(column.name);
-      if (column.kind != Kind::kSubgroup || !is_measure || labels_.size() + times_.size() == 1) {
+      LabelColumn& column = labels_[i];
+      if (column.kind != Kind::kSubgroup || labels_.size() + times_.size() == 1) {
         continue;
       }
       Columns all = labels_;
       all.insert(all.end(), times_.begin(), times_.end());
-      if (distinct_rows(all, i) == distinct_rows(all, all.size()) ||
-          (column.key.empty() && holds_numbers(column))) {
-        not_read.insert(not_read.begin(), column.name.empty() ? "(no name)" : column.name);
+      const bool varies = column.labels.size() > 1 || column.key == "margin";
+      const bool is_index = column.key.empty() && i == 0 && labels_.size() > 1 && varies;
+      column.is_attribute = varies && distinct_rows(all, i) == distinct_rows(all, all.size());
+      if (holds_numbers(column) ? column.is_attribute || is_index
+                                : column.is_attribute && names_no_place(column.name)) {
+        not_read.insert(not_read.begin(), column.name.empty() ? kUnnamedColumn : column.name);
         labels_.erase(labels_.begin() + static_cast<std::ptrdiff_t>(i));
       }
     }
@@ -354,12 +354,24 @@ LabelledReading read_labelled(const CountsSource& source, std::optional<int> rou
   return reading;
 }
 
-bool holds_people(const CountsSource& source, const std::optional<std::string>& user) {
-  const detail::Table table = detail::open_labelled(source);
-  const auto column = detail::user_role(user).find(table.header());
-  // A bare "id" may number the rows of a table of counts.
-  return column && (user || detail::plain_name(table.header().names[*column]) != "id" ||
-                    !detail::moves_role(source.count).find(table.header()));
+TableOutline outline_table(const CountsSource& source, const std::optional<std::string>& user,
+                           const std::vector<std::string>& columns) {
+  using namespace detail;
+  const Table table = open_labelled(source, columns);
+  const Header& header = table.header();
+  const auto has = [&](const Role& role) {
+    return std::ranges::any_of(
+        header.names, [&](const std::string& name) { return role.fits(plain_name(name)); });
+  };
+  const bool has_count = has(moves_role(source.count));
+  Role people = user_role(user);
+  if (has_count) {
+    // There, it numbers the rows.
+    std::erase(people.names, "id");
+  }
+  return {has(people) || (!has_count && has(user_role({}))),
+          has_count && has(origin_role()) && has(destination_role()),
+          static_cast<std::size_t>(std::ranges::count(header.names, ""))};
 }
 
 Nesting read_nesting(const std::string& path, const std::optional<std::string>& encoding) {

@@ -20,8 +20,21 @@ struct LabelledReading {
 /// Throws InputError.
 LabelledReading read_labelled(const CountsSource& source, std::optional<int> round_to = {});
 
-/// Whether the header has a column of people's IDs, beside no column of counts.
-bool holds_people(const CountsSource& source, const std::optional<std::string>& user);
+/// Stands for the name of a column that has none.
+inline constexpr const char* kUnnamedColumn = "(no name)";
+
+/// What a header alone shows.
+struct TableOutline {
+  /// It has a column of people's IDs.
+  bool has_people = false;
+  /// It has an origin, a destination and a count.
+  bool has_flows = false;
+  std::size_t unnamed_columns = 0;
+};
+
+/// `user` and `columns` are the options of those names. Throws InputError.
+TableOutline outline_table(const CountsSource& source, const std::optional<std::string>& user,
+                           const std::vector<std::string>& columns);
 
 /// Throws InputError.
 Nesting read_nesting(const std::string& path, const std::optional<std::string>& encoding);

@@ -33,6 +33,8 @@ struct LabelColumn {
   std::vector<std::string> labels;
   /// For each row, an index into `labels`, or kEveryLabel.
   std::vector<std::uint32_t> codes;
+  /// Whether its labels vary, though the rows can be told apart without it.
+  bool is_attribute = false;
 
   /// Beside `labels`, for times.
   std::vector<Span> spans;

@@ -1,0 +1,191 @@
+#include <algorithm>
+
+#include "ashtrace/audit/period.hpp"
+#include "ashtrace/base/text.hpp"
+#include "ashtrace/commands/audit_reading.hpp"
+#include "ashtrace/commands/check_evidence.hpp"
+#include "ashtrace/commands/release_reading.hpp"
+#include "ashtrace/io/trip_reader.hpp"
+#include "ashtrace/risk/alike_histories.hpp"
+#include "ashtrace/risk/linkability.hpp"
+#include "ashtrace/risk/trip_groups.hpp"
+
+// The figures of releases with a row for each point or trip.
+namespace ashtrace::release_check {
+namespace {
+
+/// Read only if a check needs it, at its own resolution, as a grid would blunt the attacks.
+class Truth {
+ public:
+  explicit Truth(const Case& job) : source_(job.options.truth) {
+    source_.grid.reset();
+    source_.at_own_resolution = true;
+  }
+
+  const TraceSource& source() const { return source_; }
+
+  const TraceReading& reading() {
+    if (!reading_) {
+      reading_ = read_by_either_names(source_, read_traces);
+    }
+    return *reading_;
+  }
+
+ private:
+  TraceSource source_;
+  std::optional<TraceReading> reading_;
+};
+
+Evidence describe(ReleaseKind kind, const ReadSummary& summary) {
+  return {.kind = kind,
+          .rows = summary.rows_read,
+          .rows_left_out = summary.rows_read - summary.rows_used,
+          .columns_not_assessed = summary.columns_not_assessed,
+          .notes = summary.notes};
+}
+
+Subject read_own(const TraceSource& source, ReadSummary* summary = nullptr) {
+  SubjectReading reading = read_by_either_names(
+      source, [](const TraceSource& tried) { return read_subject(tried, {}); });
+  if (summary != nullptr) {
+    *summary = std::move(reading.summary);
+  }
+  return std::move(reading.subject);
+}
+
+/// Of everybody: those with fewer points than the adversary knows are known by all of theirs.
+Figure unicity_of(const Subject& subject, const Case& job) {
+  const Policy& policy = job.policy;
+  const UnicityOptions options{.points = {policy.points},
+                               .knowledge = {subject.own_slot(), policy.within},
+                               .seed = job.options.seed};
+  const Unicity unicity = measure_unicity(subject.own(), options).front();
+  const auto fewer = static_cast<double>(unicity.people_with_fewer);
+  const double share_of_fewer = fewer / (fewer + static_cast<double>(unicity.people));
+  const double alone = static_cast<double>(unicity.fewer_singled_out) / std::max(fewer, 1.0);
+  const double drawn = std::min(fewer, share_of_fewer * static_cast<double>(options.samples));
+  const Interval others = unicity.is_fewer_exact ? Interval{alone, alone, alone}
+                                                 : wilson_interval(alone * drawn, drawn);
+  const auto blend = [&](double Interval::* end) {
+    return std::lerp(unicity.share.*end, others.*end, share_of_fewer);
+  };
+  return {Interval{blend(&Interval::estimate), blend(&Interval::low), blend(&Interval::high)},
+          formatted("By someone who knows {} of a person's times and places, {}.", policy.points,
+                    policy.within.is_set()
+                        ? "as roughly as the policy says"
+                        : "as the file has them (" + subject.own_resolution() + ")")};
+}
+
+/// Links the release's later half to the truth's earlier one. Whose each pseudonym really is comes
+/// from setting the two side by side over the whole period, which the attack never sees.
+Figure linking_of(const Case& job, Truth& truth) {
+  if (!job.has_truth()) {
+    return needs_truth();
+  }
+  const Records& known = truth.reading().records;
+  if (truth.reading().summary.are_people_trips()) {
+    return Figure::not_made("The data that the file was made from has no IDs to match it to.");
+  }
+  TraceSource source = job.release_source();
+  source.places = truth.source().places;
+  const Records released = read_released_traces(source.paths, source).records;
+  const LinkOptions options{.seed = job.options.seed};
+  const Linking owners = link(released, known, options);
+  const auto owner_of = [&](std::size_t pseudonym) {
+    const PersonId person = owners.links[pseudonym].person;
+    return person == kNobody ? std::string() : known.people[person];
+  };
+  std::size_t kept = 0;
+  for (std::size_t pseudonym = 0; pseudonym < released.people.size(); ++pseudonym) {
+    kept += owner_of(pseudonym) == released.people[pseudonym] ? 1 : 0;
+  }
+  if (2 * kept > released.people.size()) {
+    return Figure::exactly(1, "The file keeps the IDs of the data that it was made from.");
+  }
+  const std::optional<Halves> halves = split_period(known);
+  if (!halves || !owners.findings.same_time || owners.findings.share_in_reference < 0.5) {
+    return Figure::not_made("The data given does not seem to be what the file was made from.",
+                            "--truth must hold the release's people over the same period.");
+  }
+  const Records later = select_period(released, DayRun{halves->cut, Seconds{1} << 32, 0});
+  std::vector<std::string> true_ids;
+  true_ids.reserve(later.people.size());
+  for (const std::string& name : later.people) {
+    true_ids.push_back(
+        owner_of(std::ranges::lower_bound(released.people, name) - released.people.begin()));
+  }
+  const Linkability result = later.people.empty()
+                                 ? Linkability()
+                                 : measure_linking(later, halves->first, true_ids, options);
+  if (result.people == 0) {
+    return Figure::not_made("Nobody is in both halves of the period, so no match can be tested.");
+  }
+  return {result.people_linked,
+          "In the later half of the period, by someone who has their movements in the earlier."};
+}
+
+void examine_ids(const Case& job, const std::vector<std::string>& ids, Evidence& evidence) {
+  Truth truth(job);
+  evidence.has_ids = true;
+  evidence.hashed_ids = find_hashed_ids(ids, [&] {
+    return job.has_truth() ? truth.reading().records.people : std::vector<std::string>();
+  });
+  job.measure(Limit::kLinking, evidence, [&] { return linking_of(job, truth); });
+}
+
+}  // namespace
+
+Evidence examine_traces(const Case& job) {
+  ReadSummary summary;
+  const Subject subject = read_own(job.release_source(), &summary);
+  Evidence evidence = describe(job.kind, summary);
+  job.measure(Limit::kSmallestGroup, evidence, [&] {
+    return Figure::exactly(static_cast<double>(fewest_alike(subject.own())),
+                           "A group is the people whose rows are all the same.");
+  });
+  job.measure(Limit::kUnicity, evidence, [&] { return unicity_of(subject, job); });
+  examine_ids(job, subject.own().people, evidence);
+  return evidence;
+}
+
+Evidence examine_trips(const Case& job) {
+  const TripReading reading = read_by_either_names(job.release_source(), read_trips);
+  const Trips& trips = reading.trips;
+  Evidence evidence = describe(job.kind, reading.summary);
+  const GroupSizes sizes = group_sizes(trips);
+  const auto share = [&](std::uint64_t count) {
+    return static_cast<double>(count) / static_cast<double>(sizes.trips);
+  };
+  job.measure(Limit::kSmallestGroup, evidence, [&] {
+    const auto k = static_cast<std::uint64_t>(job.limits.at(Limit::kSmallestGroup));
+    if (const std::uint64_t riders = fewest_alike(trips); riders < sizes.smallest()) {
+      return Figure::exactly(
+          static_cast<double>(riders),
+          "IDs join each rider's trips, so a group is the riders whose trips are all the same.");
+    }
+    const std::uint64_t under = sizes.trips_under(k);
+    return Figure::exactly(
+        static_cast<double>(sizes.smallest()),
+        "A group is the trips that start and end at the same times and places." +
+            (under == 0 ? ""
+                        : formatted(" {} of the trips are in groups that are too small.",
+                                    percent(share(under)))));
+  });
+  if (!trips.people.empty()) {
+    job.measure(Limit::kUnicity, evidence,
+                [&] { return unicity_of(read_own(job.release_source()), job); });
+    examine_ids(job, trips.people, evidence);
+    return evidence;
+  }
+  job.measure(Limit::kUnicity, evidence, [&] {
+    return Figure::exactly(share(sizes.trips_under(2)),
+                           "By someone who knows when and where a trip started and ended.");
+  });
+  job.measure(Limit::kLinking, evidence, [&] {
+    return Figure::exactly(share(sizes.groups),
+                           "Trips, by someone who knows them all and guesses within each group.");
+  });
+  return evidence;
+}
+
+}  // namespace ashtrace::release_check

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <exception>
+
+#include "ashtrace/base/cancel.hpp"
+#include "ashtrace/io/trace_reader.hpp"
+
+namespace ashtrace {
+
+/// Without the options that name columns or the form of times; nothing if it has none.
+std::optional<TraceSource> by_usual_names(TraceSource source);
+
+/// One set of options may describe two files, as ashtrace writes the usual columns whatever it
+/// read. So if `read(source)` fails, it is tried by the usual names.
+template <typename Read>
+auto read_by_either_names(const TraceSource& source, const Read& read) {
+  try {
+    return read(source);
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const std::exception&) {
+    const std::exception_ptr first_error = std::current_exception();
+    try {
+      if (const std::optional<TraceSource> usual = by_usual_names(source)) {
+        return read(*usual);
+      }
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the first error says more
+    }
+    std::rethrow_exception(first_error);
+  }
+}
+
+/// Reads released traces, to be linked, as the reference `source` is read.
+TraceReading read_released_traces(const std::vector<std::string>& paths, TraceSource source);
+
+}  // namespace ashtrace

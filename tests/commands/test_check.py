@@ -1,0 +1,266 @@
+import datetime
+import hashlib
+import json
+import re
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
+TRIP_COLUMNS = "start_time,start_place,end_time,end_place"
+TRIP = "2024-04-01 08:00,Millbrook,2024-04-01 09:00,Quayside"
+PERIOD = ["--from", "2024-04-01", "--to", "2024-04-03"]
+DOMAIN = ["--grid", "2km", "--area=-40.1,39.9,-39.9,40.1", *PERIOD]
+BUDGET = ["--epsilon", 1, "--delta", 1e-6, "--ledger", "ledger.jsonl"]
+
+
+def check(cli, release, limits, *arguments, status):
+    cli.write("policy.toml", f"[limits]\n{limits}\n")
+    done = cli.run("check", release, "--policy", "policy.toml", "--json", *arguments, status=status)
+    result = json.loads(done.stdout)
+    assert result["pass"] == (status == 0)
+    return result | {line["name"]: line for line in result["checks"]}
+
+
+def write_trips(cli, header="", cells=("",) * 5):
+    cli.write("trips.csv", f"{header}{TRIP_COLUMNS}\n" + "".join(f"{c}{TRIP}\n" for c in cells))
+
+
+def simulate(cli, *arguments, people=300):
+    cli.run("simulate", "city", "--people", people, "--places", 60, "--days", 2, *arguments)
+
+
+def test_raw_trips_fail_and_protected_ones_pass(cli):
+    simulate(cli, "--trips", "--scatter", "100m", "--gaps", 0.05, "-o", "raw.csv", people=2000)
+    cli.run("protect", "trips", "raw.csv", "--k", 5, "-o", "safe.csv")
+    limits = "smallest_group = 5\nunicity = 0.01"
+    raw = check(cli, "raw.csv", limits, status=3)
+    assert raw["smallest_group"]["estimate"] == 1
+    assert raw["unicity"]["low"] > 0.9
+
+    safe = check(cli, "safe.csv", limits + "\nlinking = 0.2", status=0)
+    sizes = pd.read_csv(cli.folder / "safe.csv", dtype=str, keep_default_na=False).value_counts()
+    assert safe["smallest_group"]["estimate"] == sizes.min() >= 5
+    assert safe["linking"]["estimate"] == pytest.approx(len(sizes) / sizes.sum())
+    assert safe["sha256"] == hashlib.sha256((cli.folder / "safe.csv").read_bytes()).hexdigest()
+    check(cli, "safe.csv", f"smallest_group = {sizes.min() + 1}", status=3)
+    # Options that would coarsen the file don't.
+    check(cli, "raw.csv", limits, "--grid", "100km", status=3)
+
+
+def test_a_group_is_of_riders_and_of_all_their_trips(cli):
+    write_trips(cli, "user,", [f"u{n}," for n in range(5)])
+    check(cli, "trips.csv", "smallest_group = 5", status=0)
+    write_trips(cli, "user,", ["u0,"] * 5)
+    check(cli, "trips.csv", "smallest_group = 5", status=3)
+
+    back = "2024-04-01 17:00,Quayside,2024-04-01 18:00,Millbrook"
+    rows = [f"u{n},{TRIP}\n" for n in range(5)] + [f"u{n},{back}\n" for n in range(4, 9)]
+    cli.write("trips.csv", f"user,{TRIP_COLUMNS}\n" + "".join(rows))
+    result = check(cli, "trips.csv", "smallest_group = 5\nunicity = 0.05", status=3)
+    assert result["smallest_group"]["estimate"] == 1
+    assert result["unicity"]["estimate"] == pytest.approx(1 / 9)
+
+
+@pytest.mark.parametrize(("header", "name"), [("fare,", "fare"), (",", "(no name)")])
+def test_a_column_that_was_not_assessed_fails_until_it_is_accepted(cli, header, name):
+    write_trips(cli, header, [f"{n}," for n in range(5)])
+    result = check(cli, "trips.csv", "smallest_group = 5", status=3)
+    assert result["columns_not_assessed"] == [name]
+    accepted = f"smallest_group = 5\n[accept]\ncolumns = ['{name}']"
+    assert check(cli, "trips.csv", accepted, status=0)["columns"]["status"] == "accepted"
+
+
+def test_rows_that_were_not_assessed_fail(cli):
+    cli.write("trips.csv", f"{TRIP_COLUMNS}\n" + f"{TRIP}\n" * 5 + ",Home,,Clinic\n")
+    assert check(cli, "trips.csv", "smallest_group = 5", status=3)["rows_left_out"] == 1
+    check(cli, "trips.csv", "smallest_group = 5\n[accept]\nrows_left_out = true", status=0)
+
+
+def test_hashed_ids(cli):
+    def write_hashes(algorithm, texts, digits=None):
+        ids = [hashlib.new(algorithm, text.encode()).hexdigest()[:digits] for text in texts]
+        write_trips(cli, "user,", [f"{each}," for each in ids])
+
+    accepted = "smallest_group = 5\n[accept]\nhashed_ids = true"
+    write_hashes("md5", [str(70001 + n) for n in range(5)])
+    result = check(cli, "trips.csv", accepted, status=3)
+    assert result["hashed_ids"] == {"algorithm": "MD5", "undone": 5}
+
+    names = [f"card-{n}" for n in range(5)]
+    write_hashes("sha256", names)
+    result = check(cli, "trips.csv", "smallest_group = 5", status=3)
+    assert result["hashed_ids"] == {"algorithm": "SHA-256", "undone": 0}
+    assert check(cli, "trips.csv", accepted, status=0)["ids"]["status"] == "accepted"
+
+    write_hashes("sha256", names, digits=16)
+    cli.write("truth.csv", "user,time,place\n" + "".join(f"{n},2024-04-01,a\n" for n in names))
+    result = check(cli, "trips.csv", accepted, "--truth", "truth.csv", status=3)
+    assert result["hashed_ids"] == {"algorithm": "SHA-256", "undone": 5}
+
+
+@pytest.mark.parametrize(
+    ("policy", "message"),
+    [
+        ("", "sets no limit"),
+        ("[limits]", "sets no limit"),
+        ("[limits.counts]\nepsilon = 1", "sets no limit for trips"),
+        ("[limit]\nsmallest_group = 5", "`limit` is not known"),
+        ("smallest_group = 5", "`smallest_group` is not known"),
+        ("[limits]\nsmallest_group = 5\nunicty = 0", "line 3: `unicty` is not known"),
+        ("[limits]\nsmallest_group = 5\n[limits.trip]\nunicity = 0", "`trip` is not known"),
+        ("[limits]\nsmallest_group = '5'", "whole number"),
+        ("[limits]\nsmallest_group = 1", "2 or more"),
+        ("[limits]\nunicity = 5", "0.05 for 5%"),
+        ("[limits]\nunicity = nan", "plain numbers"),
+        ("review_by = 2020-01-31\n[limits]\nsmallest_group = 5", "has passed"),
+        ("[limits]\nsmallest_group = 5\n[accept]\nhashed_ids = 'no'", "true or false"),
+    ],
+)
+def test_a_faulty_policy_never_passes(cli, policy, message):
+    write_trips(cli)
+    cli.write("policy.toml", policy)
+    assert message in cli.error("check", "trips.csv", "--policy", "policy.toml")
+    assert not (cli.folder / "annex.html").exists()
+
+
+@pytest.mark.parametrize("limit", ["epsilon", "recovery", "membership"])
+def test_a_limit_that_cannot_be_checked_fails(cli, limit):
+    write_trips(cli)
+    cli.write("counts.csv", "time,place,count\n2024-04-01 08:00,a,50\n")
+    for release in "trips.csv", "counts.csv":
+        result = check(cli, release, f"smallest_group = 5\n{limit} = 0.9", status=3)
+        assert result["smallest_group"]["status"] == "met"
+        assert result[limit]["status"] == "not_checked"
+
+
+def test_traces(cli):
+    simulate(cli, "-o", "raw.csv")
+    cli.run("protect", "traces", "raw.csv", "-o", "renamed.csv")
+    cli.run("protect", "traces", "raw.csv", "--merge", 10, "-o", "merged.csv")
+    limits = "smallest_group = 10\nunicity = 0.05\nlinking = 0.3"
+    truth = ["--truth", "raw.csv"]
+    assert check(cli, "raw.csv", limits, *truth, status=3)["linking"]["estimate"] == 1
+    renamed = check(cli, "renamed.csv", limits, *truth, status=3)
+    assert 0.3 < renamed["linking"]["low"] < 1
+    assert renamed["ids"]["status"] == "met"
+    check(cli, "merged.csv", limits, *truth, status=0)
+    assert check(cli, "merged.csv", limits, status=3)["linking"]["status"] == "not_checked"
+
+    # The estimate is within the limit, and the end of its interval is not.
+    linking = renamed["linking"]
+    between = (linking["estimate"] + linking["high"]) / 2
+    result = check(cli, "renamed.csv", f"linking = {between}", *truth, status=3)
+    assert result["linking"]["status"] == "broken"
+
+
+def test_counts_that_are_exact_or_hidden(cli):
+    simulate(cli, "-o", "raw.csv")
+    simulate(cli, "--seed", 5, "-o", "other.csv")
+    cli.run("aggregate", "raw.csv", "--grid", "2km", "-o", "exact.csv")
+    cli.run("aggregate", "raw.csv", "--grid", "2km", "--hide-below", 5, "-o", "hidden.csv")
+    check(cli, "exact.csv", "smallest_group = 5", status=3)
+    check(cli, "hidden.csv", "smallest_group = 5", status=0)
+    check(cli, "hidden.csv", "smallest_group = 6", status=3)
+
+    limits = "recovery = 0.3\nmembership = 0.6"
+    result = check(cli, "hidden.csv", limits, "--truth", "raw.csv", status=3)
+    assert result["recovery"]["low"] > 0.3
+    assert result["membership"]["estimate"] == pytest.approx(
+        cli.json("membership", "raw.csv", "--grid", "2km", "--hide-below", 5)["auc"], abs=0.01
+    )
+    result = check(cli, "hidden.csv", limits, "--truth", "other.csv", status=3)
+    assert result["recovery"]["status"] == result["membership"]["status"] == "not_checked"
+
+
+def test_a_table_is_set_against_its_totals_and_other_tables(cli):
+    cli.write("places.csv", "place,count\na,<5\nb,40\n")
+    cli.write("all.csv", "count\n43\n")
+    check(cli, "places.csv", "smallest_group = 5", status=0)
+    result = check(cli, "places.csv", "smallest_group = 5", "--with", "all.csv", status=3)
+    assert result["subtraction"]["estimate"] == 1
+    cli.write("flows.csv", "origin,destination,count\na,b,<5\na,c,40\na,Total,43\n")
+    result = check(cli, "flows.csv", "smallest_group = 5", status=3)
+    assert (result["kind"], result["subtraction"]["status"]) == ("flows", "broken")
+    cli.write("places.csv", "place,count,mean_fare,driver\na,30,2.5,Kim\nb,40,3,Lee\n")
+    result = check(cli, "places.csv", "smallest_group = 5", status=3)
+    assert sorted(result["columns_not_assessed"]) == ["driver", "mean_fare"]
+
+
+def test_flows_show_who_is_in_them(cli):
+    simulate(cli, "-o", "raw.csv")
+    table = ["--grid", "2km", "--slot", "1d", "--hide-below", 3]
+    cli.run("aggregate", "raw.csv", "--flows", *table, "-o", "flows.csv")
+    truth = ["--truth", "raw.csv", "--grid", "2km", "--slots", "1d"]
+    result = check(cli, "flows.csv", "membership = 0.55", *truth, status=3)
+    assert result["membership"]["estimate"] == pytest.approx(
+        cli.json("membership", "raw.csv", "--flows", *table)["auc"], abs=0.01
+    )
+
+
+@pytest.mark.parametrize("kind", ["counts", "flows"])
+def test_a_private_release_is_tied_to_its_manifest_and_ledger(cli, kind):
+    simulate(cli, "-o", "raw.csv")
+    cli.run("protect", kind, "raw.csv", *DOMAIN, "--slot", "6h", *BUDGET, "-o", "safe.csv")
+    result = json.loads(
+        cli.run("check", "safe.csv", "--policy", EXAMPLES / "policy.toml", "--json").stdout
+    )
+    assert result["kind"] == kind
+    check(cli, "safe.csv", "epsilon = 0.5", status=3)
+    check(cli, "safe.csv", "delta = 1e-9", status=3)
+    result = check(cli, "safe.csv", "membership = 0.55", status=3)
+    assert result["membership"]["high"] == pytest.approx(0.566, abs=0.002)
+
+    ledger = ["--ledger", "ledger.jsonl"]
+    check(cli, "safe.csv", "total_epsilon = 1.5", *ledger, status=0)
+    check(cli, "safe.csv", "total_epsilon = 1.5", *ledger, "--source", "other", status=3)
+    cli.run("protect", kind, "raw.csv", *DOMAIN, "--slot", "1d", *BUDGET, "-o", "more.csv")
+    check(cli, "safe.csv", "total_epsilon = 1.5", *ledger, status=3)
+
+    manifest = ["--manifest", "more.csv.manifest.json"]
+    result = check(cli, "safe.csv", "epsilon = 1", *manifest, status=3)
+    assert result["epsilon"]["status"] == "not_checked"
+
+
+def test_a_guarantee_for_trips_is_none_for_people(cli):
+    simulate(cli, "--trips", "--no-ids", "-o", "raw.csv")
+    cli.run("protect", "flows", "raw.csv", *DOMAIN, "--slot", "1d", *BUDGET, "-o", "safe.csv")
+    assert check(cli, "safe.csv", "epsilon = 1", status=3)["epsilon"]["status"] == "not_checked"
+    check(cli, "safe.csv", "epsilon = 1\n[accept]\ntrip_unit = true", status=0)
+
+
+def test_the_annex_is_one_page_with_no_place_or_person(cli, open_page):
+    others = [f"a rather long column name {n}" for n in range(9)]
+    cells = [f"{hashlib.md5(f'rider{n}'.encode()).hexdigest()},{'x,' * 9}" for n in range(5)]
+    write_trips(cli, f"user,{','.join(others)},", cells)
+    text = (cli.folder / "trips.csv").read_text()
+    cli.write("Harbourton.csv", text + f"{cells[0]},Home,,Clinic\n")
+    limits = ["unicity", "linking", "recovery", "membership", "epsilon", "delta", "total_epsilon"]
+    cli.write(
+        "policy.toml",
+        f"title = '{'Wide words ' * 18}'\naudience = '<b>Researchers</b> {'and more ' * 20}'\n"
+        "review_days = 30\n[limits]\nsmallest_group = 5\nsubtraction = 0\n"
+        + "".join(f"{name} = 0.6\n" for name in limits),
+    )
+    cli.run("check", "Harbourton.csv", "--policy", "policy.toml", status=3)
+    annex = cli.folder / "annex.html"
+    for word in "Millbrook", "Quayside", "Clinic", "Harbourton", cells[0][:32]:
+        assert word not in annex.read_text()
+
+    page = open_page(annex)
+    text = page.inner_text("main")
+    review = datetime.datetime.now(datetime.UTC).date() + datetime.timedelta(days=30)
+    digest = hashlib.sha256((cli.folder / "Harbourton.csv").read_bytes()).hexdigest()
+    for words in "FAIL", digest, "<b>Researchers</b>", str(review), "at least 5", "not tested":
+        assert words in text
+    assert not re.search("anonymous|compliant", text)
+    for paper in "A4", "Letter":
+        assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format=paper))) == 1
+
+
+def test_the_annex_never_replaces_an_input(cli):
+    write_trips(cli)
+    cli.write("policy.toml", "[limits]\nsmallest_group = 5\n")
+    for name in "trips.csv", "policy.toml":
+        cli.error("check", "trips.csv", "--policy", "policy.toml", "-o", name, status=2)
