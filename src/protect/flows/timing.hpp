@@ -10,7 +10,7 @@ namespace ashtrace {
 /// Pair by pair, in the columns' own order.
 struct EstimatedFlows {
   std::vector<EstimatedCell> cells;
-  /// Beside `cells`. Unlike their counts, these add up without bias.
+  /// Beside `cells`. Their counts are medians, whose sum falls short; these are for adding up.
   std::vector<float> means;
 };
 

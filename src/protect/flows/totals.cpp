@@ -10,6 +10,25 @@
 namespace ashtrace {
 namespace {
 
+/// Under heavy noise, places that the noise has raised are fitted, and those that it has lowered
+/// stop at zero, so the model comes to expect more than was measured.
+void hold_to_total(TwoWayFit& fit) {
+  double seen = 0;
+  double expected = 0;
+  double variance = 0;
+  for (std::size_t from = 0; from < fit.places(); ++from) {
+    for (std::size_t to = 0; to < from; ++to) {
+      seen += fit.seen[from][to];
+      expected += fit.expected[from][to];
+      variance += fit.noise_variance + fit.spread.at(fit.expected[from][to]);
+    }
+  }
+  if (const double most = std::max(seen, 0.0) + 0.3 * std::sqrt(variance); expected > most) {
+    std::ranges::for_each(fit.expected.values, [&](double& flow) { flow *= most / expected; });
+    fit.refit_spread();
+  }
+}
+
 TwoWayFit fit_two_way(const NoisyTotals& totals, const Places& places) {
   const Matrix& seen = totals.seen;
   const std::size_t count = seen.rows;
@@ -25,6 +44,7 @@ TwoWayFit fit_two_way(const NoisyTotals& totals, const Places& places) {
   if (const Neighbours neighbours = nearest_places(places); neighbours.size() > 0) {
     lean_on_neighbours(fit, neighbours);
   }
+  hold_to_total(fit);
   return fit;
 }
 
