@@ -81,7 +81,7 @@ Attacks:
 Use the page, or curl with the page's address as `URL` and your team's token as `TOKEN`. `ID` is one of
 the `releases` that the first command lists. Sending the same file again costs nothing.
 
-    api() {{ path=$1; shift; curl -sS --fail-with-body --retry 5 -H "Authorization: Bearer $TOKEN" "$URL/api/$path" "$@"; }}
+    api() {{ route=$1; shift; curl -sS --fail-with-body --retry 5 -H "Authorization: Bearer $TOKEN" "$URL/api/$route" "$@"; }}
     api me
 {7}    api releases/$ID/release -OJ
     api releases/$ID/knowledge -OJ

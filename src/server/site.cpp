@@ -273,7 +273,7 @@ Response Site::team_file(const Call& call) {
   };
   if (call.is({"original"})) {
     keep_unseen(team);
-    return download(rules.original.file_name, store_.original(team).bytes);
+    return download("my-" + rules.original.file_name, store_.original(team).bytes);
   }
   if (call.is({"kit", "*"})) {
     const std::string& name = call.request.path[2];

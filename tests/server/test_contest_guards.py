@@ -182,12 +182,15 @@ def test_fifty_teams_lose_nothing_when_the_server_ends_midway(serve, how):
         start.wait()
         for file in files[team][len(acknowledged[team]) :]:
             try:
-                team.refusal(422, "defences", b"reg_id\n0\n")
-                acknowledged[team][team.post("defences", file)["id"]] = file
-            except (OSError, http.client.HTTPException, AssertionError):
-                if not midway.is_set():
-                    raise
+                refused, _ = team.send("defences", b"reg_id\n0\n")
+                status, answer = team.send("defences", file)
+            except (OSError, http.client.HTTPException):
+                assert midway.is_set()
                 return
+            if status == 503 and midway.is_set():
+                return
+            assert (refused, status) == (422, 200)
+            acknowledged[team][json.loads(answer)["id"]] = file
 
     def count():
         return sum(map(len, acknowledged.values()))
@@ -198,7 +201,8 @@ def test_fifty_teams_lose_nothing_when_the_server_ends_midway(serve, how):
             time.sleep(0.001)
         midway.set()
         contest.stop(how)
-        assert [run.result() for run in runs]
+        for run in runs:
+            run.result()
         assert 40 <= count() < 150
 
         contest.start()

@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -67,6 +68,12 @@ def test_a_program_is_judged_on_unseen_data_and_published_at_the_close(cli, aren
     assert contest.anyone.get(f"sources/{judged['id']}") == source
     cli.run("contest", "export", "cup", "-o", "out")
     assert (cli.folder / f"out/program-{judged['id']}.txt").read_bytes() == source
+
+
+def test_the_manuals_program_is_accepted(arena):
+    page = (Path(__file__).parents[2] / "docs/commands/contest-serve.md").read_text()
+    source = re.search(r"```awk\n(.*?)```", page, re.S)[1]
+    assert arena().join("a").post("defences", source)["utility"] == pytest.approx(0.9)
 
 
 def test_every_failure_on_the_unseen_data_looks_the_same_and_they_are_limited(arena):

@@ -39,6 +39,7 @@ function teamPanel(me, board) {
   ], me.submissions.toReversed());
   return [
     heading("Starter kit"),
+    muted("The rules, and a round on practice data. None of its people is in the contest."),
     buttons(me.kit.map((name) => downloadButton(name, `kit/${encodeURIComponent(name)}`))),
     heading("Defend"),
     buttons(
