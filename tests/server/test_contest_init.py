@@ -76,7 +76,7 @@ def test_the_kits_curl_commands_work(cli, serve):
 
 
 def test_the_organisers_people_are_dealt_out_once_each(cli, contest):
-    cli.run("simulate", "households", "--people", 90, "-o", "own.csv")
+    cli.run("simulate", "households", "--households", 90, "-o", "own.csv")
     own = ("contest", "init", "cup", "--rules", "households", "--data", "own.csv")
     assert "--teams" in cli.error(*own, status=2)
     cli.run(*own, "--teams", 2)
