@@ -136,6 +136,8 @@ def _counts(fields: Fields, table: Any) -> Iterator[str]:
     if len(ticks) < 2:
         return
     key = "place" if "place" in table.column_names else "origin"
+    if "mean" in table.column_names:  # Private flows add up only by this column.
+        table = table.drop_columns("count").append_column("count", table["mean"])
     series: dict[str, list[Point]] = {}
     while len(series) < _PLACES and (peak := pc.max(table["count"])).is_valid:
         place = table[key][pc.index(table["count"], peak).as_py()]

@@ -12,7 +12,7 @@ from ashtrace._library import DECLARATIONS
 
 # Arguments that name a file which is written, or which is no table. Any other takes a table.
 _PATHS_ONLY = {"key", "layout", "ledger", "manifest", "measurements", "output", "policy", "report"}
-_WRITE_NO_TABLE = {"check", "wifi key"}
+_WRITE_NO_TABLE = {"wifi key"}
 
 
 def python_name(word: str) -> str:

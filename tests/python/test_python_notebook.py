@@ -83,11 +83,14 @@ def test_unicity_draws_its_figures(city, show):
     assert bar / track == pytest.approx(result.unicity[1]["estimate"], abs=0.005)
 
 
-def test_other_results_draw_themselves_and_show_nobody(city, show):
+def test_other_results_draw_themselves_and_show_nobody(city, show, tmp_path):
+    domain = {"from_": "2024-04-01", "to": "2024-04-03", "area": "-40.1,39.9,-39.9,40.1"}
+    private = {"epsilon": 1, "delta": 1e-6, "grid": "h3:6", "ledger": tmp_path / "ledger.jsonl"}
     counts, release = ashtrace.aggregate(city), ashtrace.protect.traces(city)
     for result in (
         counts,
         release,
+        ashtrace.protect.flows(city, **domain, **private),
         ashtrace.risk(city),
         ashtrace.membership(city, targets=10),
         ashtrace.link(release, reference=city),
