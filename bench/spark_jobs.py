@@ -1,6 +1,8 @@
 """The measurements of bench/suites/spark.py, for ./dev spark. Prints JSON."""
 
+import contextlib
 import json
+import os
 import re
 import sys
 import tempfile
@@ -18,19 +20,34 @@ def with_ashtrace(traces: Any) -> list[float]:
     return [each["estimate"] for each in ashtrace.spark.unicity(traces, grid="exact").unicity]
 
 
+def cpu_seconds() -> float:
+    """Of this process and all that it has started."""
+    parents, ticks = {}, {}
+    for path in Path("/proc").glob("[0-9]*/stat"):
+        with contextlib.suppress(OSError):
+            fields = path.read_text().rpartition(")")[2].split()
+            parents[int(path.parent.name)] = int(fields[1])
+            ticks[int(path.parent.name)] = sum(map(int, fields[11:15]))
+    family = [os.getpid()]
+    for member in family:
+        family += [pid for pid, parent in parents.items() if parent == member]
+    return sum(ticks[pid] for pid in family) / os.sysconf("SC_CLK_TCK")
+
+
 def measure(job: Callable[[Any], list[float]], traces: Any) -> dict[str, Any]:
     """The driver is two processes: Python, where the library runs, and Spark's JVM."""
     management = traces.sparkSession.sparkContext._jvm.java.lang.management.ManagementFactory
     management.getMemoryMXBean().gc()
     Path("/proc/self/clear_refs").write_text("5")
-    start = time.perf_counter()
+    start, cpu_before = time.perf_counter(), cpu_seconds()
     shares = job(traces)
-    seconds = time.perf_counter() - start
+    seconds, cpu = time.perf_counter() - start, cpu_seconds() - cpu_before
     peak_kb = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
     management.getMemoryMXBean().gc()
     heap = management.getMemoryMXBean().getHeapMemoryUsage().getUsed()
     return {
         "seconds": seconds,
+        "cpu_seconds": cpu,
         "shares": shares,
         "python_mb": int(peak_kb) / 2**10,
         "heap_mb": heap / 2**20,

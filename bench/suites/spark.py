@@ -21,9 +21,10 @@ def run() -> None:
                 f"{ours['seconds']:.1f}",
                 f"{peer['seconds']:.1f}",
                 f"{peer['seconds'] / ours['seconds']:.1f}",
+                f"{peer['cpu_seconds'] / ours['cpu_seconds']:.1f}",
                 f"{ours['python_mb']:.0f}",
                 f"{ours['heap_mb']:.0f}",
             ]
         )
     memory = ["driver's Python, peak MB", "driver's JVM, MB live after"]
-    print_table(["rows", "ashtrace, s", "Spark SQL, s", "times slower", *memory], rows)
+    print_table(["rows", "ashtrace, s", "Spark SQL, s", "times slower", "in CPU", *memory], rows)

@@ -119,11 +119,11 @@ def test_counts_are_the_programs_though_tasks_fail_and_they_feed_recover(
 
 
 def test_noise_is_drawn_and_charged_once_though_tasks_fail(spark, program, failures):
-    """Everybody has one row, so nobody is weighted down, and the sums differ by the noise alone."""
+    """Everybody has one row, and so the same weight: the true sums are known."""
     draw = np.random.default_rng(0)
     places = pd.DataFrame({"place": range(1000, 3000), "x": np.arange(2000) * 500, "y": 0})
     places.to_csv("places.csv", index=False)
-    rows = pd.DataFrame({"user": range(4000), "place": draw.choice(places.place, 4000)})
+    rows = pd.DataFrame({"user": range(80_000), "place": draw.choice(places.place, 80_000)})
     rows.assign(time="2024-04-01 08:00").to_csv("rows.csv", index=False)
     options = {"places": "places.csv", "from": "2024-04-01", "to": "2024-04-02", "slot": "1d"}
     options |= {"epsilon": 1, "delta": 1e-6}
@@ -141,8 +141,9 @@ def test_noise_is_drawn_and_charged_once_though_tasks_fail(spark, program, failu
     assert manifests[0].keys() == manifests[1].keys()
 
     sums = pd.read_csv("m.csv")
-    errors = (sums["sum"] - sums.place.map(rows.place.value_counts()).fillna(0)) / sums.noise
-    # Noise drawn twice would give 1.41, and a shard added twice a mean near 0.2.
+    weight = min(found.measurements[-1]["l2_sensitivity"] / 2**16, 1)
+    errors = (sums["sum"] - weight * sums.place.map(rows.place.value_counts())) / sums.noise
+    # Noise drawn twice would give a deviation of 1.41, and a shard added twice a mean over 4.
     assert len(errors) == 2000
     assert errors.std() == pytest.approx(1, abs=0.1)
     assert errors.mean() == pytest.approx(0, abs=0.12)
