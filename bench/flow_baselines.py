@@ -36,7 +36,7 @@ def weighted_tables(moves: Moves) -> Iterator[tuple[Table, float]]:
 
 
 def sampled_tables(moves: Moves, random: np.random.Generator) -> Iterator[tuple[Table, int, int]]:
-    """Tables that keep a random choice of so many of a person's cells, and so many moves in each."""
+    """Tables that keep a random choice of a person's cells, and so many moves in each."""
     person, cell, repeats = own_cells(moves)
     cells_of = np.bincount(person)
     rank = np.argsort(np.argsort(person + random.random(len(person))))
