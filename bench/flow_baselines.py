@@ -42,7 +42,7 @@ def sampled_tables(moves: Moves, random: np.random.Generator) -> Iterator[tuple[
     rank = np.argsort(np.argsort(person + random.random(len(person))))
     rank -= (cells_of.cumsum() - cells_of)[person]
     for most_cells in np.unique(np.geomspace(1, cells_of.max(), 12).round().astype(int)):
-        for most_moves in range(1, min(repeats.max(), 6) + 1):
+        for most_moves in range(1, min(int(repeats.max()), 6) + 1):
             kept = np.minimum(repeats, most_moves) * (rank < most_cells)
             yield np.bincount(cell, kept, moves.cells).astype(float), most_cells, most_moves
 

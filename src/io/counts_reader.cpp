@@ -223,7 +223,9 @@ PublishedCounts detail::settle_entries(CountEntries& table, const CountsSource& 
     throw InputError(formatted("{} holds no count with a time and a place", source.path));
   }
   locate(table, source);
-  part_repeated_hours(table);
+  if (!length || !length->is_none()) {
+    part_repeated_hours(table);
+  }
   PublishedCounts counts{.places = std::move(table.places), .absent_below = source.hidden_below};
   arrange(table, length, source.path, counts);
   if (table.are_percentages) {

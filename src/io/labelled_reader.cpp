@@ -32,9 +32,7 @@ Table open_labelled(const CountsSource& source, const std::vector<std::string>& 
   roles.push_back(user_role({}));
   roles.push_back(origin_role());
   roles.push_back(destination_role());
-  // Under the word "count", a first row with no digit would be passed over as a row of units.
   roles.push_back(moves_role(source.count));
-  roles.back().word = "counts";
   return {list_files({source.path}, source.places.value_or("")),
           {roles, columns, source.encoding, true}};
 }

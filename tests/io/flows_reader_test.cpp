@@ -36,20 +36,21 @@ class FlowsReader : public testing::InFolder {
 TEST_F(FlowsReader, EverySpellingGivesTheSameTableWithHiddenCellsApartFromZeros) {
   for (const char* text : {
            "time,origin,destination,count\n2024-05-13 09:00,A,AB,\n2024-05-13 08:00,AB,A,<5\n"
-           "2024-05-13 08:00,A,AB,1200\n2024-05-13 08:00,A,A,0\n",
+           "2024-05-13 08:00,A,AB,1200\n2024-05-13 08:00,A,A,0\n2024-05-13 09:00,A,A,8\n",
            "Trips in May\n\nDate;Hour;From zone;To zone;Trips\r\n13.05.2024;8;A;A;0\r\n"
            "13.05.2024;8;A ;AB;1.200\r\n13.05.2024;8;AB;A;1-4\r\n13.05.2024;8;A;Total;1.200\r\n"
-           "13.05.2024;9;A;AB;n/a\r\n",
+           "13.05.2024;9;A;AB;n/a\r\n13.05.2024;9;A;A;8\r\n",
        }) {
     const PublishedFlows flows = read(text).flows;
-    EXPECT_EQ(spell(flows), "A>A=0 A>AB=1200 AB>A<5; A>AB=?") << text;
+    EXPECT_EQ(spell(flows), "A>A=0 A>AB=1200 AB>A<5; A>A=8 A>AB=?") << text;
     EXPECT_EQ(flows.timeline.label(1), "2024-05-13T09:00:00");
     EXPECT_EQ(flows.places.size(), 2);
   }
 }
 
 TEST_F(FlowsReader, ATableWithNoTimesHasOneSlot) {
-  const FlowsReading reading = read("origin,destination,flow,mode\nA,B,*,bus\nB,A,7,bus\n", {.hidden_below = 3});
+  const FlowsReading reading =
+      read("origin,destination,flow,mode\nA,B,*,bus\nB,A,7,bus\n", {.hidden_below = 3});
   EXPECT_EQ(spell(reading.flows), "A>B<3 B>A=7");
   EXPECT_TRUE(reading.flows.timeline.length.is_none());
   EXPECT_EQ(reading.flows.absent_below, 3);

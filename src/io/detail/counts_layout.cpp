@@ -68,6 +68,9 @@ Role destination_role() {
 
 Role moves_role(const std::optional<std::string>& given) {
   Role role = count_role(given);
+  // Under the word "count", a first row with no digit, such as "A,B,*", would pass for one of
+  // units.
+  role.word = "counts";
   role.names.insert(role.names.begin() + 2, {"flow", "flows", "trips", "moves", "journeys",
                                              "ntrips", "numtrips", "volume"});
   return role;
