@@ -62,7 +62,7 @@ Line judge_limit(Limit limit, double bound, const Evidence& evidence) {
   const auto found = evidence.figures.find(limit);
   Line line{.name = std::string(name_of(limit)),
             .question = question_for(limit, evidence),
-            .limit_text = bound == 0 ? "none"
+            .limit_text = bound == 0 ? "none allowed"
                                      : formatted("at {} {}", is_least ? "least" : "most",
                                                  number_text(limit, bound)),
             .result_text = "not known",
@@ -105,7 +105,7 @@ Line judge_columns(const Evidence& evidence, const Policy& policy) {
     });
   });
   const std::size_t count = evidence.columns_not_assessed.size();
-  Line line{"columns", Status::kMet, "Are there columns that were not assessed?", "none",
+  Line line{"columns", Status::kMet, "Are there columns that were not assessed?", "none allowed",
             count == 0 ? "none" : with_commas(count)};
   if (!open.empty()) {
     line.status = Status::kNotChecked;
@@ -126,7 +126,7 @@ Line judge_rows(const Evidence& evidence, const Policy& policy) {
   return {"rows",
           is_accepted ? Status::kAccepted : Status::kNotChecked,
           "Are there rows that were not assessed?",
-          "none",
+          "none allowed",
           with_commas(evidence.rows_left_out),
           {},
           {{},
@@ -135,7 +135,7 @@ Line judge_rows(const Evidence& evidence, const Policy& policy) {
 }
 
 Line judge_ids(const Evidence& evidence, const Policy& policy) {
-  Line line{"ids", Status::kMet, "Are the IDs hashes that anybody could undo?", "no", "no sign"};
+  Line line{"ids", Status::kMet, "Are the IDs hashes that anybody could undo?", "not allowed", "no sign"};
   if (!evidence.hashed_ids) {
     return line;
   }

@@ -230,7 +230,8 @@ def test_a_guarantee_for_trips_is_none_for_people(cli):
     check(cli, "safe.csv", "epsilon = 1\n[accept]\ntrip_unit = true", status=0)
 
 
-def test_the_annex_is_one_page_with_no_place_or_person(cli, open_page):
+@pytest.mark.parametrize("more_limits", [0, 3, 7])
+def test_the_annex_is_one_page_with_no_place_or_person(cli, open_page, more_limits):
     others = [f"a rather long column name {n}" for n in range(9)]
     cells = [f"{hashlib.md5(f'rider{n}'.encode()).hexdigest()},{'x,' * 9}" for n in range(5)]
     write_trips(cli, f"user,{','.join(others)},", cells)
@@ -241,7 +242,7 @@ def test_the_annex_is_one_page_with_no_place_or_person(cli, open_page):
         "policy.toml",
         f"title = '{'Wide words ' * 18}'\naudience = '<b>Researchers</b> {'and more ' * 20}'\n"
         "review_days = 30\n[limits]\nsmallest_group = 5\nsubtraction = 0\n"
-        + "".join(f"{name} = 0.6\n" for name in limits),
+        + "".join(f"{name} = 0.6\n" for name in limits[:more_limits]),
     )
     cli.run("check", "Harbourton.csv", "--policy", "policy.toml", status=3)
     annex = cli.folder / "annex.html"
