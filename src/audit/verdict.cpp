@@ -135,7 +135,8 @@ Line judge_rows(const Evidence& evidence, const Policy& policy) {
 }
 
 Line judge_ids(const Evidence& evidence, const Policy& policy) {
-  Line line{"ids", Status::kMet, "Are the IDs hashes that anybody could undo?", "not allowed", "no sign"};
+  Line line{"ids", Status::kMet, "Are the IDs hashes that anybody could undo?", "not allowed",
+            "no sign"};
   if (!evidence.hashed_ids) {
     return line;
   }

@@ -244,7 +244,9 @@ class TableExaminer {
     // A person's points rise and fall together, so each person is one trial.
     const auto people = static_cast<double>(holder().truth.people.size());
     return {wilson_interval(part.result->headline() * people, people),
-            formatted("The share of people's whereabouts that the best attack gets right. A guess that nobody leaves home gets {}.", percent(part.result->best.floor_accuracy))};
+            formatted("The share of people's whereabouts that the best attack gets right. A guess "
+                      "that nobody leaves home gets {}.",
+                      percent(part.result->best.floor_accuracy))};
   }
 
   /// What the table shows of its own defence. Totals and other tables may undo it, and zeros that

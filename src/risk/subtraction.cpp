@@ -113,6 +113,17 @@ class Finder {
     }
   }
 
+  /// For the open terms of a cell that is known exactly.
+  void add_if_small(std::size_t cell, Terms open) {
+    std::int64_t rest = system_.sums.ranges[cell].low;
+    for (const std::uint32_t term : system_.sums.terms[cell]) {
+      rest -= ranges_[term].is_exact() ? ranges_[term].low : 0;
+    }
+    if (is_small_group({rest, rest})) {
+      result_.small_groups.push_back({system_.cells[cell].table, extents_of(open), {rest, rest}});
+    }
+  }
+
   /// Looks at what is left of each cell without the counts that are settled, and then without the
   /// cells that each table, or any, shows inside it.
   void bound_rests() {
@@ -156,7 +167,12 @@ class Finder {
             least += ranges_[term].low;
           }
         }
-        if (rest.size() > 1 && least < result_.k && is_new(rest)) {
+        if (rest.size() < 2 || least >= result_.k || !is_new(rest)) {
+          return;
+        }
+        if (rest.size() == terms.size() && system_.sums.ranges[cell].is_exact()) {
+          add_if_small(cell, rest);
+        } else {
           wanted.terms.add_group(rest);
           tables.push_back(system_.cells[cell].table);
         }

@@ -152,8 +152,8 @@ std::optional<std::size_t> SumBounds::contradiction() const {
   parallel_tasks(tangles_.size(), [&](std::size_t index) {
     const Tangle& tangle = tangles_[index];
     const std::size_t sums = tangle.sums.ranges.size();
-    fails[index] = static_cast<char>(sums > 1 && sums <= kMostTangledSums &&
-                                     SumSimplex(tangle.sums, tangle.bounds).is_infeasible());
+    fails[index] =
+        static_cast<char>(sums > 1 && SumSimplex(tangle.sums, tangle.bounds).is_infeasible());
   });
   const auto failed = std::ranges::find(fails, 1);
   return failed == fails.end() ? std::nullopt
@@ -187,8 +187,6 @@ SumRanges SumBounds::solve(const WantedSums& wanted) const {
       for (Piece& piece : pieces[index]) {
         piece.range = part_of(sums.ranges[0], all, piece.range);
       }
-    } else if (sums.ranges.size() > kMostTangledSums) {
-      is_complete = false;
     } else {
       SumSimplex simplex(sums, bounds);
       for (Piece& piece : pieces[index]) {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "ashtrace/base/cancel.hpp"
+#include "ashtrace/solve/sum_projection.hpp"
 
 namespace ashtrace {
 namespace {
@@ -12,14 +13,12 @@ constexpr std::uint32_t kNotBasic = std::numeric_limits<std::uint32_t>::max();
 /// Entries of the inverse are small fractions, so anything under these is rounding.
 constexpr double kZero = 1e-11;
 constexpr double kLeastPivot = 1e-7;
-/// For values, which are counts.
-constexpr double kSlack = 1e-5;
+constexpr double kMet = 1e-8;
 /// In entries touched: about a minute.
 constexpr std::uint64_t kMostWork = 60'000'000'000;
+constexpr int kWalksTried = 3;
+constexpr int kMostSweeps = 1000;
 constexpr std::uint64_t kPivotsBetweenChecks = 2000;
-
-std::int64_t round_down(double value) { return std::llround(std::floor(value + kSlack)); }
-std::int64_t round_up(double value) { return -round_down(-value); }
 
 }  // namespace
 
@@ -36,7 +35,7 @@ SumSimplex::SumSimplex(const KnownSums& sums, std::span<const Range> bounds)
       }
     }
   });
-  for (auto* values : {&low_, &high_, &value_, &cost_, &least_, &most_}) {
+  for (auto* values : {&low_, &high_, &value_, &cost_, &weights_, &least_, &most_}) {
     values->resize(unknowns_ + rows_);
   }
   prices_.resize(rows_);
@@ -45,47 +44,55 @@ SumSimplex::SumSimplex(const KnownSums& sums, std::span<const Range> bounds)
   start();
 }
 
-/// Each row reads: its terms − its value = 0. With the unknowns at their least, the rows' bounds
-/// are loosened to fit, and then each row in turn is raised into its own.
+double SumSimplex::total_of(std::size_t row) const {
+  double total = 0;
+  for (const std::uint32_t term : sums_.terms[row]) {
+    total += value_[term];
+  }
+  return total;
+}
+
+/// Each row reads: its terms − its value = 0. The rows' bounds are loosened to fit the first guess,
+/// and then each row in turn is brought within its own.
 void SumSimplex::start() {
-  position_of_.assign(unknowns_ + rows_, kNotBasic);
-  inverse_.assign(rows_ * rows_, 0);
   for (std::size_t unknown = 0; unknown < unknowns_; ++unknown) {
-    value_[unknown] = low_[unknown] = static_cast<double>(bounds_[unknown].low);
+    low_[unknown] = static_cast<double>(bounds_[unknown].low);
     high_[unknown] = static_cast<double>(bounds_[unknown].high);
+    value_[unknown] = (low_[unknown] + high_[unknown]) / 2;
+  }
+  project_onto_sums(sums_, bounds_, value_, kMostSweeps);
+  position_of_.assign(unknowns_ + rows_, kNotBasic);
+  inverse_.clear();
+  for (std::size_t variable = 0; variable < weights_.size(); ++variable) {
+    weights_[variable] = 1 + static_cast<double>(rows_of_[variable].size());
   }
   for (std::size_t row = 0; row < rows_; ++row) {
     const std::size_t own = unknowns_ + row;
-    value_[own] = 0;
-    for (const std::uint32_t term : sums_.terms[row]) {
-      value_[own] += value_[term];
-    }
+    value_[own] = total_of(row);
     low_[own] = std::min(value_[own], static_cast<double>(sums_.ranges[row].low));
-    high_[own] = static_cast<double>(sums_.ranges[row].high);
+    high_[own] = std::max(value_[own], static_cast<double>(sums_.ranges[row].high));
     basis_[row] = own;
     position_of_[own] = row;
-    inverse_column(row)[row] = -1;
-    state_ = value_[own] > high_[own] ? State::kInfeasible : state_;
   }
   for (std::size_t row = 0; row < rows_ && state_ == State::kFeasible; ++row) {
     const std::uint32_t own = unknowns_ + row;
     const auto low = static_cast<double>(sums_.ranges[row].low);
-    if (raise({&own, 1}, 1, low) < low - kSlack && state_ == State::kFeasible) {
-      state_ = State::kInfeasible;
+    const auto high = static_cast<double>(sums_.ranges[row].high);
+    if (raise({&own, 1}, 1, low) < low - kSlack || raise({&own, 1}, -1, -high) < -high - kSlack) {
+      state_ = refusals_ > 0 ? State::kGivenUp : State::kInfeasible;
     }
-    low_[own] = low;
+    low_[own] = std::min(low, value_[own]);
+    high_[own] = std::max(high, value_[own]);
   }
-  least_ = most_ = value_;
+  least_ = most_ = first_solution_ = value_;
+  walk_.emplace(sums_, bounds_, rows_of_, value_);
+  was_pinned_.assign(2 * unknowns_, false);
   pivots_since_check_ = 0;
 }
 
 bool SumSimplex::has_drifted() const {
   for (std::size_t row = 0; row < rows_; ++row) {
-    double error = -value_[unknowns_ + row];
-    for (const std::uint32_t term : sums_.terms[row]) {
-      error += value_[term];
-    }
-    if (std::abs(error) > kSlack / 10) {
+    if (std::abs(total_of(row) - value_[unknowns_ + row]) > kSlack / 10) {
       return true;
     }
   }
@@ -95,14 +102,18 @@ bool SumSimplex::has_drifted() const {
 Range SumSimplex::range_of(std::span<const std::uint32_t> terms, Range rough, std::int64_t enough) {
   if (pivots_since_check_ > kPivotsBetweenChecks && state_ == State::kFeasible) {
     pivots_since_check_ = 0;
-    check_cancelled();
     if (has_drifted()) {
       start();
     }
   }
-  if (has_given_up()) {
+  if (state_ != State::kFeasible) {
     return rough;
   }
+  const std::uint64_t refusals_before = refusals_;
+  const auto round_down = [](double value) -> std::int64_t {
+    return std::llround(std::floor(value + kSlack));
+  };
+  const auto round_up = [&](double value) { return -round_down(-value); };
   double now = 0;
   for (const std::uint32_t term : terms) {
     now += value_[term];
@@ -112,12 +123,30 @@ Range SumSimplex::range_of(std::span<const std::uint32_t> terms, Range rough, st
                                  : Range{round_up(now), round_down(now)};
   const auto is_wide_enough = [&] { return seen.high - seen.low >= enough; };
   if (const auto goal = std::min(rough.high, seen.low + enough); seen.high < goal) {
-    seen.high = round_down(raise(terms, 1, static_cast<double>(goal)));
+    seen.high = round_down(reach(terms, 1, static_cast<double>(goal)));
   }
   if (const auto goal = std::max(rough.low, seen.high - enough); seen.low > goal) {
-    seen.low = round_up(-raise(terms, -1, -static_cast<double>(goal)));
+    seen.low = round_up(-reach(terms, -1, -static_cast<double>(goal)));
   }
-  return is_wide_enough() || has_given_up() || seen.low > seen.high ? rough : seen;
+  return is_wide_enough() || refusals_ > refusals_before || seen.low > seen.high ? rough : seen;
+}
+
+double SumSimplex::reach(std::span<const std::uint32_t> terms, double sign, double goal) {
+  if (const std::uint32_t unknown = terms[0]; terms.size() == 1) {
+    for (int attempt = 0; attempt < kWalksTried; ++attempt) {
+      if (walk_->reaches(unknown, sign * goal)) {
+        note(unknown, sign * goal);
+        return goal;
+      }
+    }
+    if (!was_pinned_[2 * unknown + (sign > 0 ? 1 : 0)] && work_ < kMostWork) {
+      pin_many(unknown, sign > 0);
+    }
+    if (sign * (sign > 0 ? most_ : least_)[unknown] > goal - kMet) {
+      return goal;
+    }
+  }
+  return raise(terms, sign, goal);
 }
 
 double SumSimplex::raise(std::span<const std::uint32_t> terms, double sign, double goal) {
@@ -127,17 +156,26 @@ double SumSimplex::raise(std::span<const std::uint32_t> terms, double sign, doub
     cost_[term] = sign;
     objective_value_ += sign * value_[term];
   }
-  for (bool has_pivoted = true; has_pivoted && objective_value_ < goal - kSlack / 2;) {
-    if (work_ > kMostWork) {
-      state_ = State::kGivenUp;
+  for (bool has_pivoted = true; objective_value_ < goal - kMet;) {
+    if (work_ > kMostWork || rows_ > SumBounds::kMostTangledSums) {
+      ++refusals_;
       break;
     }
-    price_rows();
-    has_pivoted = improve(terms, goal);
-    const std::size_t first = priced_rows_.empty() ? 0 : random_() % priced_rows_.size();
-    for (std::size_t i = 0; i < priced_rows_.size() && !has_pivoted; ++i) {
-      has_pivoted = improve(variables_of_[priced_rows_[(first + i) % priced_rows_.size()]], goal);
+    if (inverse_.empty()) {
+      inverse_.resize(rows_ * rows_);
+      for (std::size_t row = 0; row < rows_; ++row) {
+        inverse_column(row)[row] = -1;
+      }
     }
+    check_cancelled();
+    if (has_pivoted) {
+      price_rows();
+    }
+    const std::optional<Step> step = best_step();
+    if (!step) {
+      break;
+    }
+    has_pivoted = take(*step);
   }
   for (const std::uint32_t term : terms) {
     cost_[term] = 0;
@@ -169,32 +207,75 @@ void SumSimplex::price_rows() {
   work_ += objective_.size() + 4 * basic_terms * rows_;
 }
 
-double SumSimplex::gain_of(std::uint32_t variable) const {
-  double price = 0;
+double SumSimplex::times_column(const std::vector<double>& by_row, std::uint32_t variable) const {
+  double product = 0;
   for (const std::uint32_t row : rows_of_[variable]) {
-    price += prices_[row];
+    product += by_row[row];
   }
-  return cost_[variable] + (variable < unknowns_ ? -price : price);
+  return variable < unknowns_ ? product : -product;
 }
 
-bool SumSimplex::improve(std::span<const std::uint32_t> variables, double goal) {
-  std::size_t at = random_() % variables.size();
-  for (std::size_t left = variables.size(); left > 0 && objective_value_ < goal - kSlack / 2;
-       --left) {
-    const std::uint32_t variable = variables[at];
-    at = at + 1 == variables.size() ? 0 : at + 1;
-    work_ += 4;
-    if (position_of_[variable] != kNotBasic) {
-      continue;
+std::optional<SumSimplex::Step> SumSimplex::best_step() {
+  std::optional<Step> best;
+  double best_merit = 0;
+  const auto consider = [&](std::span<const std::uint32_t> variables) {
+    work_ += 8 * variables.size();
+    for (const std::uint32_t variable : variables) {
+      if (position_of_[variable] != kNotBasic) {
+        continue;
+      }
+      const double gain = cost_[variable] - times_column(prices_, variable);
+      const double room =
+          gain > 0 ? high_[variable] - value_[variable] : value_[variable] - low_[variable];
+      if (std::abs(gain) > kLeastPivot && room > kMet) {
+        const double merit = gain * gain / weights_[variable] * random_.uniform(1, 1.1);
+        if (merit > best_merit) {
+          best_merit = merit;
+          best = {variable, gain > 0 ? 1.0 : -1.0};
+        }
+      }
     }
-    const double gain = gain_of(variable);
-    const bool can_gain = gain > 0 ? value_[variable] < high_[variable] - kZero
-                                   : value_[variable] > low_[variable] + kZero;
-    if (std::abs(gain) > kLeastPivot && can_gain && take({variable, gain > 0 ? 1.0 : -1.0})) {
-      return true;
+  };
+  consider(objective_);
+  for (const std::uint32_t row : priced_rows_) {
+    consider(variables_of_[row]);
+  }
+  return best;
+}
+
+/// The recurrence of Goldfarb and Reid (1977).
+void SumSimplex::update_weights(std::size_t position) {
+  double weight = 1;
+  for (const std::uint32_t other : entering_positions_) {
+    weight += entering_[other] * entering_[other];
+  }
+  const double pivot_entry = entering_[position];
+  std::vector<double> pivot_row(rows_);
+  std::vector<double> overlaps(rows_);
+  for (std::size_t row = 0; row < rows_; ++row) {
+    const double* column = inverse_column(row);
+    pivot_row[row] = column[position];
+    for (const std::uint32_t other : entering_positions_) {
+      overlaps[row] += column[other] * entering_[other];
     }
   }
-  return false;
+  const auto is_pivot_row = [&](std::uint32_t row) { return pivot_row[row] != 0; };
+  for (std::uint32_t row = 0; row < rows_; ++row) {
+    if (!is_pivot_row(row)) {
+      continue;
+    }
+    for (const std::uint32_t other : variables_of_[row]) {
+      if (position_of_[other] == kNotBasic &&
+          *std::ranges::find_if(rows_of_[other], is_pivot_row) == row) {
+        const double ratio = times_column(pivot_row, other) / pivot_entry;
+        weights_[other] =
+            std::max(weights_[other] + ratio * (ratio * weight - 2 * times_column(overlaps, other)),
+                     1 + ratio * ratio);
+      }
+    }
+  }
+  weights_[basis_[position]] = std::max(weight / (pivot_entry * pivot_entry), 1.0);
+  work_ += 2 * rows_ * entering_positions_.size();
 }
 
 bool SumSimplex::take(Step step) {
@@ -228,7 +309,7 @@ bool SumSimplex::take(Step step) {
     }
     // Among ties, a fixed variable is best rid of, and then a large pivot.
     const double merit =
-        std::abs(rate) * (low_[basic] == high_[basic] ? 4 : 1) * (1 + random_.uniform());
+        std::abs(rate) * (high_[basic] - low_[basic] < kSlack ? 4 : 1) * (1 + random_.uniform());
     if (room < length - kZero || merit > leaving_merit) {
       length = std::min(length, room);
       leaving = position;
@@ -246,6 +327,7 @@ bool SumSimplex::take(Step step) {
   }
   const std::uint32_t left = basis_[leaving];
   move(left, (step.direction * entering_[leaving] < 0 ? high_ : low_)[left]);
+  update_weights(leaving);
   pivot(variable, leaving);
   return true;
 }
@@ -274,6 +356,10 @@ void SumSimplex::pivot(std::uint32_t variable, std::size_t position) {
 void SumSimplex::move(std::uint32_t variable, double value) {
   objective_value_ += cost_[variable] * (value - value_[variable]);
   value_[variable] = value;
+  note(variable, value);
+}
+
+void SumSimplex::note(std::uint32_t variable, double value) {
   least_[variable] = std::min(least_[variable], value);
   most_[variable] = std::max(most_[variable], value);
 }

@@ -101,6 +101,27 @@ def test_every_hidden_cell_has_the_range_of_a_linear_program(cli, seed):
     assert by_key(result["narrowed"]) == {k: v for k, v in expected.items() if v[0] != v[1]}
 
 
+def test_a_tight_cube_has_the_ranges_of_a_linear_program(cli):
+    rng = np.random.default_rng(1)
+    axes = ["origin", "destination", "kind"]
+    truth = pd.DataFrame(itertools.product("abcde", "abcde", "wxyz"), columns=axes)
+    truth["count"] = rng.poisson(rng.lognormal(0, 1.5, len(truth)))
+    cells = []
+    for name in axes:
+        groups = truth.groupby([other for other in axes if other != name])["count"]
+        groups.sum().to_csv(cli.folder / f"{name}.csv")
+        cells += [
+            {"terms": truth.index.isin(rows.index), "low": rows.sum(), "high": rows.sum()}
+            for _, rows in groups
+        ]
+    truth.assign(count="<1000").to_csv(cli.folder / "cube.csv", index=False)
+    done = cli.run("subtract", "cube.csv", *(f"{name}.csv" for name in axes), "--json", status=3)
+    result = json.loads(done.stdout)
+    assert sorted(found(result["revealed"] + result["narrowed"])) == [
+        (*truth.loc[row, axes], *oracle(cells, truth.index == row)) for row in truth.index
+    ]
+
+
 def write_grid(cli, counts, hidden):
     """Hours by places with both margins, in one file."""
     lines = ["time,place,count"]
