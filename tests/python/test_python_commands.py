@@ -285,3 +285,16 @@ def test_a_contest_is_played_in_memory_as_with_files(rules, name):
         return ashtrace.contest.score(original, guess_path or guess, **secret)
 
     assert play(None, None) == play("release.csv", "guess.csv")
+
+
+def test_a_check_is_false_on_a_breach_and_judges_the_file_that_was_written(city):
+    Path("policy.toml").write_text("[limits]\nsmallest_group = 5\n")
+    exact = ashtrace.check(ashtrace.aggregate(city), policy="policy.toml", output=None)
+    assert exact.is_breach and not exact
+    assert "<iframe" in exact._repr_html_()
+    assert [path.name for path in Path().iterdir()] == ["policy.toml"]
+
+    Path("policy.toml").write_text("[limits]\nepsilon = 1\n")
+    release = ashtrace.protect.counts(city, output="counts.csv", **RELEASE)
+    assert ashtrace.check(release, policy="policy.toml")
+    assert not ashtrace.check(release.to_pandas(), policy="policy.toml")

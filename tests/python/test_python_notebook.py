@@ -60,7 +60,7 @@ def stop_at_bar(message):
     return message
 IPython.get_ipython().display_pub.register_hook(stop_at_bar)
 try:
-    ashtrace.simulate.city(people=20_000, places=50, days=365, output="city.csv.gz")
+    ashtrace.simulate.city(people=9000, days=56, threads=1, output="city.csv.gz")
 except KeyboardInterrupt:
     assert shown[-2].startswith("<progress value=") and shown[-1] == ""
     print("stopped")

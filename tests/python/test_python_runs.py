@@ -15,7 +15,7 @@ import pytest
 import ashtrace
 
 # Far longer than any test waits for.
-LONG_RUN = 'ashtrace.simulate.city(people=20_000, places=50, days=365, output="city.csv.gz")'
+LONG_RUN = 'ashtrace.simulate.city(people=9000, days=56, threads=1, output="city.csv.gz")'
 
 
 def start(code, folder, **streams):

@@ -103,6 +103,9 @@ def aggregate(
     gaps: Literal["keep", "hold"] = "keep",
     hide_below: int = 0,
     round_to: int = 1,
+    flows: bool = False,
+    min_stay: str | datetime.timedelta | None = None,
+    max_gap: str | datetime.timedelta | None = None,
     grid: Path | None = None,
     user: str | None = None,
     user_from: Literal["file", "folder"] | None = None,
@@ -120,17 +123,22 @@ def aggregate(
     encoding: str | None = None,
     threads: int = 0,
 ) -> Result:
-    """Count the people in each place and slot.
+    """Count the people in each place and slot, or the flows between places.
 
     Args:
         traces: A Spark DataFrame.
-        output: Where to write the counts: CSV or Parquet. If None, the table stays in memory,
-            in the result.
+        output: Where to write the table: CSV or Parquet. If None, the table stays in memory, in
+            the result.
         slot: The length of a time slot, such as 30min, 1h or 1d.
         gaps: (keep or hold) In a slot with no row, a person is not counted, or is held where
             last seen.
         hide_below: Hide counts under N, zeros too.
         round_to: Round counts to the nearest multiple of N.
+        flows: Count the moves from each place to each other, from trips or traces.
+        min_stay: For flows from traces, a shorter visit is only passing through (default:
+            20min).
+        max_gap: For flows from traces, stays further apart than this make no move (default:
+            1d).
         grid: h3:8, 500m, exact or ZONES.geojson (default: h3:8 for degrees, 500m for metres;
             named places stay).
         user: The column of people's IDs.
