@@ -19,6 +19,11 @@ auto unless_refused(const Attack& attack) -> decltype(attack()) {
 }
 
 Part<LinkAudit> audit_linking(const Subject& subject) {
+  if (subject.settings().are_people_trips) {
+    return {.why_not =
+                "The trips have no rider's ID, so a link between them can't be checked. Regular "
+                "trips may still be tied to one person; audit the data with its riders' IDs."};
+  }
   const Records& own = subject.own();
   const std::uint64_t seed = subject.settings().seed;
   const bool samples = own.people.size() > kMostLinkedPeople;

@@ -6,6 +6,7 @@
 #include "ashtrace/audit/recovery_sweeps.hpp"
 #include "ashtrace/audit/singling_out.hpp"
 #include "ashtrace/audit/subject.hpp"
+#include "ashtrace/audit/trip_audit.hpp"
 
 namespace ashtrace {
 
@@ -21,6 +22,8 @@ struct LinkAudit {
 /// Everything that an audit measures. It holds no ID and no trace.
 struct Audit {
   SinglingOut singling_out;
+  /// Left to the caller, and with no reason if the rows aren't trips.
+  Part<TripAudit> trips;
   Part<LinkAudit> linkability;
   Part<RecoveryAudit> recovery;
   std::optional<RecoverySweeps> recovery_sweeps;

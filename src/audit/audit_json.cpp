@@ -73,6 +73,32 @@ Json linkability_json(const LinkAudit& link) {
   return json;
 }
 
+Json trips_json(const TripAudit& trips) {
+  const auto share = [&](const GroupSizes& sizes) { return trips.share_under_k(sizes); };
+  const auto at = [&](const GroupsAt& groups) {
+    const GroupSizes& sizes = groups.sizes;
+    return Json{{"resolution", groups.resolution},
+                {"share", share(sizes)},
+                {"share_alone",
+                 static_cast<double>(sizes.trips_under(2)) / static_cast<double>(sizes.trips)},
+                {"trips", sizes.trips},
+                {"trips_under_k", sizes.trips_under(trips.k)},
+                {"groups", sizes.groups},
+                {"smallest_group", sizes.smallest()}};
+  };
+  Json sweep = Json::array();
+  for (std::size_t i = 0; i < trips.grids.size(); ++i) {
+    sweep.push_back(
+        {{"grid", trips.grids[i].name()}, {"shares", list_json(trips.sweep[i], share)}});
+  }
+  return {{"k", trips.k},
+          {"unit", trips.has_riders ? "rider" : "trip"},
+          {"own", at(trips.own)},
+          {"audit", at(trips.audited)},
+          {"slots", list_json(trips.slots, std::mem_fn(&SlotLength::name))},
+          {"sweep", sweep}};
+}
+
 Json error_json(const CountError& error) {
   return {{"mean_absolute", error.mean_absolute},
           {"of_zeros", error.of_zeros},
@@ -146,6 +172,7 @@ Json cell_widths_json(const SweepAxes& axes) {
 Json skipped_json(const Audit& audit) {
   Json skipped = Json::object();
   for (const auto& [key, why_not] : {std::pair{"linkability", audit.linkability.why_not},
+                                     {"trip_groups", audit.trips.why_not},
                                      {"recovery", audit.recovery.why_not},
                                      {"membership", audit.membership.why_not}}) {
     if (!why_not.empty()) {
@@ -180,6 +207,7 @@ Json audit_json(const Audit& audit, const Subject& subject, const Provenance& pr
       {"unicity", unicity_json(singling_out.unicity)},
       {"own_resolution", subject.own_resolution()},
       {"own_unicity", unicity_json(singling_out.own_unicity)},
+      {"trip_groups", maybe_json(audit.trips.result, trips_json)},
       {"sweep", sweep_json(singling_out.sweep)},
       {"cell_widths_m", cell_widths_json(singling_out.sweep.axes)},
       {"population", population_json(singling_out.population)},

@@ -60,6 +60,21 @@ Finding singling_out(const SinglingOut& result, const Subject& subject) {
   return finding;
 }
 
+Finding small_groups(const TripAudit& result) {
+  const std::string own = percent(result.share_under_k(result.own.sizes));
+  const std::string audited = percent(result.share_under_k(result.audited.sizes));
+  return {"trip_groups", own,
+          formatted("{} of trips are in groups of fewer than {}, and {} with {}.", own, result.k,
+                    audited, result.audited.resolution),
+          formatted("Someone who knows where and when a trip started and ended can narrow it down "
+                    "to fewer than {} {} for {} of the {}, with {}. The count is exact.{}",
+                    result.k, result.has_riders ? "riders" : "rows", own,
+                    counted(result.own.sizes.trips, "trip", "trips"), result.own.resolution,
+                    result.has_riders ? ""
+                                      : " The trips have no rider's ID, so each counts as a person "
+                                        "in the other findings.")};
+}
+
 Finding linkability(const LinkAudit& result, const Subject& subject) {
   const Linkability& linking = result.linking;
   const std::string share = percent(linking.people_linked.estimate);
@@ -164,6 +179,10 @@ std::vector<Finding> list_findings(const Audit& audit, const Subject& subject) {
       describe(audit.recovery, "recovery", "Recovery from counts", recovery),
       describe(audit.membership, "inference", "Inference of membership",
                [&](const Membership& result) { return inference(result, subject); })};
+  if (audit.trips.result || !audit.trips.why_not.empty()) {
+    findings.insert(findings.begin(), describe(audit.trips, "trip_groups",
+                                               "The size of trips' groups", small_groups));
+  }
   if (audit.defences) {
     findings.push_back(recommendation(*audit.defences, subject));
   }

@@ -8,7 +8,7 @@
 namespace ashtrace {
 
 struct Finding {
-  /// "singling_out", "linkability", "recovery", "inference" or "defences".
+  /// "trip_groups", "singling_out", "linkability", "recovery", "inference" or "defences".
   std::string topic;
   /// The figure to show large; empty if there is none.
   std::string figure;

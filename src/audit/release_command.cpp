@@ -28,16 +28,22 @@ std::string reading_arguments(const TraceSource& source) {
   for (const std::string& path : source.paths) {
     text += ' ' + quoted_for_shell(path.starts_with('-') ? "./" + path : path);
   }
-  std::optional<std::string> columns;
-  for (const std::string& column : source.columns) {
-    columns = columns ? *columns + ',' + column : column;
-  }
+  const auto listed = [](const std::vector<std::string>& names) {
+    std::optional<std::string> list;
+    for (const std::string& name : names) {
+      list = list ? *list + ',' + name : name;
+    }
+    return list;
+  };
   for (const auto& [option, value] : {std::pair{"--user", source.user},
                                       {"--time", source.time},
                                       {"--lat", source.lat},
                                       {"--lon", source.lon},
                                       {"--place", source.place},
-                                      {"--columns", columns},
+                                      {"--user-from", source.user_from},
+                                      {"--trip-start", listed(source.trip_start)},
+                                      {"--trip-end", listed(source.trip_end)},
+                                      {"--columns", listed(source.columns)},
                                       {"--places", source.places},
                                       {"--zone", source.zone},
                                       {"--time-format", source.time_format},

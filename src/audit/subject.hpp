@@ -19,6 +19,10 @@ struct AuditSettings {
   std::vector<int> points{1, 2, 3, 4};
   /// The number of people of whom the data is a random sample.
   std::optional<std::uint64_t> population;
+  /// For trips: a group of fewer is small.
+  int k = 5;
+  /// Whether each of the people is really a trip.
+  bool are_people_trips = false;
   std::uint64_t seed = 0;
 };
 

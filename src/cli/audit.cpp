@@ -19,6 +19,7 @@ Command audit_command() {
               {"--counts", &options->counts.path, "FILE",
                "Attack this table, which you mean to publish, in place of exact counts"},
               hidden_below_argument(options->counts),
+              {"--k", &options->k, "N", "For trips: count those in groups of fewer than this"},
               {"--defences", &options->defences, "", "Try each defence, and recommend a release"},
               {"--points", &options->points, "LIST", "How many points the adversary knows"},
               {"--known", &options->traces.known, "COLUMNS", "Other columns that they know"},

@@ -74,6 +74,11 @@ Settled read_parts(const TraceSource& source, Cluster& cluster) {
         "a table of trips is not served on Spark; give each end of a trip a row of its own, with "
         "its rider, time and place");
   }
+  if (plan.place.history != nullptr) {
+    throw InputError(
+        "--places with the columns from and to is not served on Spark; join each row to its "
+        "tower's position first");
+  }
   ReadRequest::Answer found = survey(table, plan, rules, cluster);
   found.places.frame = plan.place.frame;
 

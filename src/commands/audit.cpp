@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "ashtrace/audit/findings.hpp"
+#include "ashtrace/base/checks.hpp"
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/commands/audit_provenance.hpp"
@@ -64,6 +65,7 @@ AuditSettings parse_settings(const AuditOptions& options) {
                          .gaps = parse_gaps(options.gaps),
                          .points = options.points,
                          .population = options.population,
+                         .k = options.k,
                          .seed = options.seed};
   if (settings.slot.is_none()) {
     throw UsageError("audit needs times; for sets without them, use `unicity --slot none`");
@@ -71,6 +73,7 @@ AuditSettings parse_settings(const AuditOptions& options) {
   if (options.counts.hidden_below && options.counts.path.empty()) {
     throw UsageError("--hidden-below describes the table of --counts, which was not given");
   }
+  check_range("--k", options.k, 2, 1e6);
   UnicityOptions{.points = options.points}.check();
   return settings;
 }
@@ -96,7 +99,10 @@ Outcome run_audit(const AuditOptions& options) {
           ? std::nullopt
           : std::optional(read_holder_table(options.counts, options.traces));
   const auto [subject, summary] = read_subject(options.traces, settings);
-  const Audit audit = audit_subject(subject, table, options.defences);
+  Audit audit = audit_subject(subject, table, options.defences);
+  if (summary.trips) {
+    audit.trips = read_and_audit_trips(options.traces, subject.settings());
+  }
 
   std::vector<std::string> others{options.traces.places.value_or(""),
                                   geojson_path(options.traces.grid.value_or("")),

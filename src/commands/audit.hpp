@@ -17,6 +17,7 @@ struct AuditOptions {
   std::string gaps = "keep";
   std::vector<int> points{1, 2, 3, 4};
   std::optional<std::uint64_t> population;
+  int k = 5;
   /// The holder's own table, if its path is set. It shares the traces' --places and --zone.
   CountsSource counts;
   bool defences = false;

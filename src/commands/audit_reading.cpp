@@ -1,5 +1,10 @@
 #include "ashtrace/commands/audit_reading.hpp"
 
+#include <algorithm>
+#include <filesystem>
+
+#include "ashtrace/io/trip_reader.hpp"
+
 namespace ashtrace {
 namespace {
 
@@ -18,7 +23,9 @@ SubjectReading read_subject(const TraceSource& source, AuditSettings settings) {
   ungridded.at_own_resolution = true;
   auto [own, summary] = read_traces(ungridded);
   const bool is_named = !own.places.names.empty();
-  const bool has_coordinates = summary.columns.contains("lat") || summary.columns.contains("y");
+  const bool has_coordinates =
+      std::ranges::any_of(std::array{"lat", "y", "start_lat", "start_y"},
+                          [&](const char* role) { return summary.columns.contains(role); });
 
   // Names and zones decide which rows are used, and only the reader accounts for that.
   std::optional<Records> coarser;
@@ -42,6 +49,7 @@ SubjectReading read_subject(const TraceSource& source, AuditSettings settings) {
     }
   }
   settings.grid = summary.grid;
+  settings.are_people_trips = summary.are_people_trips();
   return {Subject(std::move(own), std::move(coarser), std::move(settings)), std::move(summary)};
 }
 
@@ -51,6 +59,19 @@ Records read_onto(const Places& places, TraceSource traces) {
   }
   traces.onto = places;
   return read_traces(traces).records;
+}
+
+Part<TripAudit> read_and_audit_trips(const TraceSource& source, const AuditSettings& settings) {
+  if (std::ranges::any_of(source.paths, [](const std::string& path) {
+        std::error_code ignored;
+        return std::filesystem::is_fifo(path, ignored);
+      })) {
+    return {.why_not =
+                "The trips came through a pipe, which can't be read twice; save them as a file."};
+  }
+  TraceSource ungridded = source;
+  ungridded.at_own_resolution = true;
+  return {.result = audit_trips(read_trips(ungridded).trips, read_trips(source).trips, settings)};
 }
 
 HolderTable read_holder_table(CountsSource table, const TraceSource& traces) {

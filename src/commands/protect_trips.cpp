@@ -87,10 +87,7 @@ Outcome run_protect_trips(const ProtectTripsOptions& options) {
   const TripDefence defence = to_defence(options);
   check_output(options.output, options.source.inputs());
   // The cost is measured from the true positions, so the grid is laid afterwards.
-  TraceSource source = options.source;
-  source.grid.reset();
-  source.at_own_resolution = true;
-  const auto [trips, summary] = read_trips(source);
+  const auto [trips, summary] = read_trip_positions(options.source);
   const auto [grid, release, cost] = defend_trips(trips, defence);
   if (release.groups.empty()) {
     throw InputError(formatted("no {} {} are alike enough, so nothing was written; {}", defence.k,

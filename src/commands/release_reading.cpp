@@ -22,7 +22,7 @@ TraceReading read_released_traces(const std::vector<std::string>& paths, TraceSo
   source.paths = paths;
   if (source.places) {
     // Sets and hidden points are in no file of places, so that file only locates what it can.
-    source.onto = read_places(*source.places, source.encoding);
+    source.onto = read_places(source);
     source.places.reset();
   }
   return read_by_either_names(source, [&](const TraceSource& tried) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <map>
 #include <set>
 
 #include "ashtrace/base/errors.hpp"
@@ -10,6 +11,7 @@
 #include "ashtrace/io/detail/count_entries.hpp"
 #include "ashtrace/io/detail/csv_layout.hpp"
 #include "ashtrace/io/detail/infer_timeline.hpp"
+#include "ashtrace/io/detail/place_history.hpp"
 #include "ashtrace/io/detail/place_list.hpp"
 
 namespace ashtrace {
@@ -74,10 +76,48 @@ void join_padded_names(CountEntries& table) {
   table.places = std::move(trimmed.places);
 }
 
+/// Puts the counts of a tower that has moved at the place where it then stood.
+void follow_moves(CountEntries& table, const detail::PlaceHistory& history) {
+  std::vector<std::optional<std::uint32_t>> towers;
+  for (const std::string& name : table.places.names) {
+    towers.push_back(history.find_tower(name));
+  }
+  Places all = table.places;
+  std::map<PlaceId, PlaceId> added;
+  for (CountEntry& entry : table.entries) {
+    const std::optional<std::uint32_t> tower = towers[entry.cell.place];
+    if (!tower) {
+      continue;
+    }
+    const PlaceId then =
+        history.place_of(*tower, history.era_of(entry.time.instant, entry.time.offset()));
+    if (then != kUnseen && then != history.place_of(*tower, detail::kAnyEra)) {
+      const auto [found, is_new] = added.try_emplace(then, all.size());
+      if (is_new) {
+        all.names.push_back(history.places().names[then]);
+      }
+      entry.cell.place = found->second;
+    }
+  }
+  all.positions.resize(all.positions.empty() ? 0 : all.size());
+  PlaceMap sorted = detail::trim_names(all);
+  for (CountEntry& entry : table.entries) {
+    entry.cell.place = sorted.place_of[entry.cell.place];
+  }
+  table.places = std::move(sorted.places);
+}
+
 void locate(CountEntries& table, const CountsSource& source) {
   Places& places = table.places;
   if (source.places && !places.names.empty()) {
-    const Places list = detail::read_place_list(*source.places, source.encoding, places.names);
+    const auto history = detail::PlaceHistory::read(*source.places, source.encoding, source.zone,
+                                                    source.time_format);
+    if (history) {
+      follow_moves(table, *history);
+    }
+    const Places list =
+        history ? history->places()
+                : detail::read_place_list(*source.places, source.encoding, places.names);
     const std::vector<PlaceId> matches = detail::match_places(places, list);
     std::string note = detail::describe_unmatched(places, matches, list, *source.places);
     if (std::ranges::count(matches, kUnseen) == std::ssize(matches)) {

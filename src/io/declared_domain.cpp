@@ -105,7 +105,7 @@ Places read_public_places(const TraceSource& source) {
                   "were, with no noise; list the places from public facts, or give --area",
                   *source.places));
   }
-  Places listed = read_places(*source.places, source.encoding);
+  Places listed = read_places(source);
   // Else every row would be dropped, and the budget spent on noise.
   const detail::TracePlan plan(source, detail::RowUse::kTraces, traces);
   if (plan.place.name && listed.names.empty()) {

@@ -155,6 +155,7 @@ std::string describe_cause(const std::string& cause) {
       {"off_globe", "off the globe"},
       {"far_from_places", "over 50 km from any of the places"},
       {"unknown_place", "at a place that isn't listed"},
+      {"place_closed", "at a place that wasn't open then"},
       {"outside_zones", "in none of the zones"},
       {"outside_domain", "outside the domain"},
   };

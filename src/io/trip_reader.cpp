@@ -40,20 +40,7 @@ void drop_pointless(Trips& trips) {
   std::erase_if(trips.rows, is_pointless);
 }
 
-}  // namespace
-
-bool holds_trips(const TraceSource& source) {
-  for (const std::string& path : source.paths) {
-    if (std::error_code ignored; std::filesystem::is_fifo(path, ignored)) {
-      throw UsageError(
-          formatted("{} is a pipe, and this command reads it twice; save it as a file", path));
-    }
-  }
-  return detail::find_trip_columns(detail::open_traces(source).header(), source).has_value();
-}
-
-TripReading read_trips(const TraceSource& source) {
-  detail::TraceRows rows = detail::read_rows(source, detail::RowUse::kTrips);
+TripReading to_trips(detail::TraceRows rows) {
   Trips trips{.places = std::move(rows.places),
               .clock = rows.clock,
               .has_riders = !rows.summary.are_people_trips(),
@@ -73,6 +60,27 @@ TripReading read_trips(const TraceSource& source) {
     drop_pointless(trips);
   }
   return {std::move(trips), std::move(rows.summary)};
+}
+
+}  // namespace
+
+bool holds_trips(const TraceSource& source) {
+  for (const std::string& path : source.paths) {
+    if (std::error_code ignored; std::filesystem::is_fifo(path, ignored)) {
+      throw UsageError(
+          formatted("{} is a pipe, and this command reads it twice; save it as a file", path));
+    }
+  }
+  return detail::find_trip_columns(detail::open_traces(source).header(), source).has_value();
+}
+
+TripReading read_trips(const TraceSource& source) {
+  return to_trips(detail::read_rows(source, detail::RowUse::kTrips));
+}
+
+TripReading read_trip_positions(TraceSource source) {
+  source.at_own_resolution = true;
+  return to_trips(detail::read_rows(source, detail::RowUse::kTrips, false));
 }
 
 }  // namespace ashtrace

@@ -22,4 +22,8 @@ struct TripReading {
 /// doesn't hold trips.
 TripReading read_trips(const TraceSource& source);
 
+/// The same at the trips' own resolution, for a grid to be laid on: one position may be several
+/// places, in no order, which saves sorting them where each end has its own.
+TripReading read_trip_positions(TraceSource source);
+
 }  // namespace ashtrace

@@ -76,6 +76,14 @@ void group_in_slots(const Trips& trips, const FinestCells& cells, const std::opt
   const auto cell_of = [&](PlaceId place) {
     return place == kUnseen ? kUnseen : cells.cell_of[place];
   };
+  const auto offset_of = [&](PlaceId place) -> std::array<float, 2> {
+    if (!cells.are_located() || cell_of(place) == kUnseen) {
+      return {};
+    }
+    const Position at = trips.places.positions[place];
+    const Position centre = cells.places.positions[cell_of(place)];
+    return {static_cast<float>(at.north - centre.north), static_cast<float>(at.east - centre.east)};
+  };
   const Buckets<Member> buckets(
       rows ? rows->size() : trips.rows.size(), kBuckets,
       [&](std::size_t i) {
@@ -86,7 +94,7 @@ void group_in_slots(const Trips& trips, const FinestCells& cells, const std::opt
         const Trip& trip = trips.rows[row];
         return Member{slots_of(trip),
                       {cell_of(trip.start.place), cell_of(trip.end.place)},
-                      {trip.start.place, trip.end.place},
+                      {offset_of(trip.start.place), offset_of(trip.end.place)},
                       trips.has_riders ? trips.riders[row] : kNoRider,
                       row};
       });

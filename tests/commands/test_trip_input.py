@@ -179,3 +179,15 @@ def test_trips_with_no_rider_are_numbered_whatever_their_order(cli):
     assert risks[0] == risks[1]
     assert risks[0].count("trip-") == 5
     assert cli.json("inspect", "t.csv", "--amount", "fare")["points"] == 9
+
+
+def test_a_person_can_be_a_file_or_a_folder(cli):
+    for number, name in enumerate(["ann/days/1.txt", "ann/days/2.txt", "bo/days/3.txt"]):
+        (cli.folder / "data" / name).parent.mkdir(parents=True, exist_ok=True)
+        cli.write(f"data/{name}", f"37.7 -122.4 0 121308468{number}\n")
+    reading = ["data", "--columns", "lat,lon,busy,time", "--user-from"]
+    for source, people in [("file", ["1", "2", "3"]), ("folder", ["ann", "bo"])]:
+        cli.run("risk", *reading, source, "--attack", "location", "--points", 1, "-o", "risk.csv")
+        with open(cli.folder / "risk.csv") as file:
+            assert [row["user"] for row in csv.DictReader(file)] == people
+    assert "file or folder" in cli.error("inspect", *reading, "name", status=2)

@@ -15,6 +15,8 @@ constexpr double kNearEnoughM = 50'000;
 constexpr double kFarthestM = 1e9;
 /// Coordinates are summed as whole multiples of 1 / kScale.
 constexpr double kScale = 1e7;
+/// Spreads a small number over the bits of a fingerprint.
+constexpr std::uint64_t kSpread = 0x9e3779b97f4a7c15;
 /// Stands for no position where positions are sorted.
 constexpr Position kNowhere{2 * kFarthestM, 0};
 
@@ -36,6 +38,11 @@ MergedPlaces merge_named(std::span<const PlaceCoder* const> coders, Frame frame,
   return merged;
 }
 
+std::size_t count_codes(std::span<const PlaceCoder* const> coders) {
+  return std::transform_reduce(coders.begin(), coders.end(), std::size_t{0}, std::plus(),
+                               [](const PlaceCoder* coder) { return coder->size(); });
+}
+
 /// `names` has the coders' names merged, if pairs are kept.
 MergedPlaces merge_exact(std::span<const PlaceCoder* const> coders, Frame frame,
                          const std::vector<Codes>& names = {}) {
@@ -46,8 +53,7 @@ MergedPlaces merge_exact(std::span<const PlaceCoder* const> coders, Frame frame,
   };
   MergedPlaces merged{{frame}, std::vector<Codes>(coders.size())};
   std::vector<Item> items;
-  items.reserve(std::transform_reduce(coders.begin(), coders.end(), std::size_t{0}, std::plus(),
-                                      [](const PlaceCoder* coder) { return coder->size(); }));
+  items.reserve(count_codes(coders));
   for (std::size_t i = 0; i < coders.size(); ++i) {
     merged.place_of[i].resize(coders[i]->positions.size());
     for (std::size_t code = 0; code < coders[i]->positions.size(); ++code) {
@@ -71,6 +77,18 @@ MergedPlaces merge_exact(std::span<const PlaceCoder* const> coders, Frame frame,
     *item.place = positions.size() - 1;
   }
   return merged;
+}
+
+MergedPlaces join_positions(std::span<const PlaceCoder* const> coders, Frame frame) {
+  MergedPlaces joined{{frame}};
+  std::vector<Position>& positions = joined.places.positions;
+  positions.reserve(count_codes(coders));
+  for (const PlaceCoder* coder : coders) {
+    Codes& codes = joined.place_of.emplace_back(coder->size());
+    std::iota(codes.begin(), codes.end(), positions.size());
+    positions.insert(positions.end(), coder->positions.begin(), coder->positions.end());
+  }
+  return joined;
 }
 
 MergedPlaces merge_pairs(std::span<const PlaceCoder* const> coders, Frame frame, bool is_csv) {
@@ -123,13 +141,25 @@ std::uint32_t fault_of(Position position, Frame frame) {
 const char* cause_of_fault(std::uint32_t fault) {
   return fault == kNoCode          ? "no_position"
          : fault == kAtZeroZero    ? "no_fix"
+         : fault == kClosed        ? "place_closed"
          : fault == kInNoZone      ? "outside_zones"
          : fault == kFarFromPlaces ? "far_from_places"
                                    : "off_globe";
 }
 
-std::uint32_t Snapper::snap(Position position) const {
-  const NearPlace near = finder_.nearest(position);
+std::uint32_t Snapper::snap(Position position, Era era) const {
+  NearPlace near = finder_.nearest(position);
+  const auto is_open = [&](const NearPlace& one) {
+    return history_ == nullptr || history_->is_open(one.place, era);
+  };
+  for (unsigned count = 4; !is_open(near); count *= 4) {
+    const std::vector<NearPlace> nearest = finder_.nearest(position, count);
+    if (const auto open = std::ranges::find_if(nearest, is_open); open != nearest.end()) {
+      near = *open;
+    } else if (nearest.size() < count) {
+      return kClosed;
+    }
+  }
   const bool is_near =
       near.distance_m <= kNearEnoughM ||
       near.distance_m <= finder_.nearest(places_.positions[near.place], 2).back().distance_m;
@@ -200,8 +230,8 @@ std::uint32_t PlaceCoder::code_at(const RowBlock& block, std::size_t row) {
     return fault;
   }
   if (rules_->snapper != nullptr) {
-    const std::uint32_t place = rules_->snapper->snap(position);
-    snapped_ = place == kFarFromPlaces ? snapped_ : std::max<std::size_t>(snapped_, place + 1);
+    const std::uint32_t place = rules_->snapper->snap(position, era_at(row));
+    snapped_ = place >= kFarFromPlaces ? snapped_ : std::max<std::size_t>(snapped_, place + 1);
     return place;
   }
   if (rules_->grid.is_exact()) {
@@ -244,9 +274,9 @@ std::uint32_t PlaceCoder::name_by_position(const RowBlock& block, std::size_t ro
     return fault;
   }
   if (rules_->snapper != nullptr) {
-    const std::uint32_t place = rules_->snapper->snap(position);
+    const std::uint32_t place = rules_->snapper->snap(position, era_at(row));
     const Places& listed = rules_->snapper->places();
-    return place == kFarFromPlaces ? place
+    return place >= kFarFromPlaces ? place
                                    : name_located(listed.name(place), listed.positions[place]);
   }
   const Grid& grid = rules_->grid;
@@ -261,16 +291,37 @@ std::uint32_t PlaceCoder::name_by_position(const RowBlock& block, std::size_t ro
   return entry->second;
 }
 
-void PlaceCoder::encode(const RowBlock& block, Codes& codes, std::size_t shift) {
+std::uint32_t PlaceCoder::name_in_era(std::uint32_t name, Era era) {
+  const PlaceHistory& history = *rules_->history;
+  while (tower_of_.size() <= name) {
+    tower_of_.push_back(history.find_tower(names[tower_of_.size()]));
+  }
+  const std::optional<std::uint32_t> tower = tower_of_[name];
+  if (!tower) {
+    return name;
+  }
+  const PlaceId place = history.place_of(*tower, era);
+  return place == kUnseen ? kClosed : names.code_of(history.places().names[place]);
+}
+
+void PlaceCoder::encode(const RowBlock& block, Codes& codes, std::size_t shift,
+                        std::span<const Era> eras) {
+  eras_ = eras;
   if (rules_->name) {
     check_ids_are_whole(block, *rules_->name + shift);
     names.encode(block, *rules_->name + shift, codes);
+    for (std::size_t row = 0; row < eras.size(); ++row) {
+      codes[row] = codes[row] == kNoCode ? kNoCode : name_in_era(codes[row], eras[row]);
+    }
   }
   if (rules_->coordinates.empty()) {
     return;
   }
   coordinates_ = {rules_->coordinates[0] + shift, rules_->coordinates[1] + shift};
   fingerprint_rows(block, coordinates_, fingerprints_);
+  for (std::size_t row = 0; row < eras.size(); ++row) {
+    fingerprints_[row] += eras[row] * kSpread;
+  }
   if (!rules_->name) {
     codes.resize(block.rows);
     for (std::size_t row = 0; row < block.rows; ++row) {
@@ -281,8 +332,8 @@ void PlaceCoder::encode(const RowBlock& block, Codes& codes, std::size_t shift) 
   if (rules_->keeps_pairs) {
     for (std::size_t row = 0; row < block.rows; ++row) {
       const std::uint32_t name = codes[row];
-      codes[row] = memo_.get(fingerprints_[row] + name * std::uint64_t{0x9e3779b97f4a7c15},
-                             [&] { return pair_at(block, row, name); });
+      codes[row] =
+          memo_.get(fingerprints_[row] + name * kSpread, [&] { return pair_at(block, row, name); });
     }
     return;
   }
@@ -292,7 +343,7 @@ void PlaceCoder::encode(const RowBlock& block, Codes& codes, std::size_t shift) 
       if (rules_->names_the_rest) {
         codes[row] = memo_.get(fingerprints_[row], [&] { return name_by_position(block, row); });
       }
-    } else if (!sightings[codes[row]].repeat(fingerprints_[row])) {
+    } else if (codes[row] != kClosed && !sightings[codes[row]].repeat(fingerprints_[row])) {
       std::uint32_t fault = 0;
       const Position position = position_at(block, row, fault);
       sightings[codes[row]].see(fault == 0 ? position : Position(), fingerprints_[row]);
@@ -319,7 +370,11 @@ MergedPlaces merge_places(std::span<const PlaceCoder* const> coders, const Place
     std::iota(same.begin(), same.end(), 0);
     return {*snapped_to, std::vector<Codes>(coders.size(), same)};
   }
-  return rules.grid.is_exact() ? merge_exact(coders, rules.frame) : merge_cells(coders, rules);
+  if (!rules.grid.is_exact()) {
+    return merge_cells(coders, rules);
+  }
+  return rules.merges_positions ? merge_exact(coders, rules.frame)
+                                : join_positions(coders, rules.frame);
 }
 
 }  // namespace ashtrace::detail

@@ -10,6 +10,7 @@
 #include "ashtrace/geo/cell_finder.hpp"
 #include "ashtrace/geo/place_finder.hpp"
 #include "ashtrace/io/detail/memo.hpp"
+#include "ashtrace/io/detail/place_history.hpp"
 #include "ashtrace/io/detail/text_codes.hpp"
 
 namespace ashtrace::detail {
@@ -20,7 +21,8 @@ inline constexpr std::uint32_t kOffTheGlobe = kNoCode - 2;
 /// Off the globe, but on it with its coordinates swapped.
 inline constexpr std::uint32_t kSwapped = kNoCode - 3;
 inline constexpr std::uint32_t kInNoZone = kNoCode - 4;
-inline constexpr std::uint32_t kFarFromPlaces = kNoCode - 5;
+inline constexpr std::uint32_t kClosed = kNoCode - 5;
+inline constexpr std::uint32_t kFarFromPlaces = kNoCode - 6;
 
 /// One of the codes above, or 0 if the position is usable.
 std::uint32_t fault_of(Position position, Frame frame);
@@ -31,15 +33,18 @@ const char* cause_of_fault(std::uint32_t fault);
 /// Puts positions at the nearest of a list of places.
 class Snapper {
  public:
-  explicit Snapper(const Places& places) : places_(places), finder_(places) {}
+  /// `history` is that of the places, or null.
+  explicit Snapper(const Places& places, const PlaceHistory* history = nullptr)
+      : places_(places), history_(history), finder_(places) {}
 
   /// kFarFromPlaces if that is over 50 km away, and farther than it is from its own neighbour.
-  std::uint32_t snap(Position position) const;
+  std::uint32_t snap(Position position, Era era = kAnyEra) const;
 
   const Places& places() const { return places_; }
 
  private:
   const Places& places_;
+  const PlaceHistory* history_;
   PlaceFinder finder_;
 };
 
@@ -58,6 +63,10 @@ struct PlaceRules {
   bool names_the_rest = false;
   /// Each distinct name and position is a place, and the places keep no names.
   bool keeps_pairs = false;
+  /// False if exact positions may be several places each, in no order.
+  bool merges_positions = true;
+  /// Set if the listed places open, close and move.
+  const PlaceHistory* history = nullptr;
 };
 
 /// The coordinates beside one name.
@@ -94,7 +103,9 @@ class PlaceCoder {
   explicit PlaceCoder(const PlaceRules& rules) : rules_(&rules), finder_(rules.grid, rules.frame) {}
 
   /// The columns are `shift` after those that the rules name.
-  void encode(const RowBlock& block, Codes& codes, std::size_t shift = 0);
+  /// `eras` are the rows', if the rules have a history.
+  void encode(const RowBlock& block, Codes& codes, std::size_t shift = 0,
+              std::span<const Era> eras = {});
 
   /// Above every code given so far.
   std::size_t size() const;
@@ -120,10 +131,15 @@ class PlaceCoder {
   std::uint32_t pair_at(const RowBlock& block, std::size_t row, std::uint32_t name);
   std::uint32_t name_by_position(const RowBlock& block, std::size_t row);
   std::uint32_t name_located(std::string_view name, Position position);
+  std::uint32_t name_in_era(std::uint32_t name, Era era);
+  Era era_at(std::size_t row) const { return eras_.empty() ? kAnyEra : eras_[row]; }
 
   const PlaceRules* rules_;
   /// Those of the block in hand.
   std::vector<std::size_t> coordinates_;
+  std::span<const Era> eras_;
+  /// For each name.
+  std::vector<std::optional<std::uint32_t>> tower_of_;
   CellFinder finder_;
   std::size_t snapped_ = 0;
   std::vector<std::uint64_t> fingerprints_;

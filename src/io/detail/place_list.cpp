@@ -7,20 +7,11 @@
 #include "ashtrace/base/parallel.hpp"
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/io/detail/place_coder.hpp"
-#include "ashtrace/io/detail/table.hpp"
+#include "ashtrace/io/detail/place_history.hpp"
 #include "ashtrace/io/places_reader.hpp"
 
 namespace ashtrace::detail {
 namespace {
-
-std::string without_decimals(std::string_view name) {
-  name = trim(name);
-  const auto mark = name.find_first_not_of("0123456789", name.starts_with('-') ? 1 : 0);
-  const bool is_whole = mark != std::string_view::npos && mark > 0 &&
-                        (name[mark] == '.' || name[mark] == ',') &&
-                        name.find_first_not_of('0', mark + 1) == std::string_view::npos;
-  return std::string(is_whole ? name.substr(0, mark) : name);
-}
 
 std::string loose_name(std::string_view name) {
   std::string loose = lower_case(without_decimals(name));
@@ -123,13 +114,42 @@ std::size_t count_found(const std::vector<std::string>& wanted, const Places& li
 
 }  // namespace
 
-Places read_place_list(const std::string& path, const std::optional<std::string>& encoding,
-                       const std::vector<std::string>& wanted) {
+std::string without_decimals(std::string_view name) {
+  name = trim(name);
+  const auto mark = name.find_first_not_of("0123456789", name.starts_with('-') ? 1 : 0);
+  const bool is_whole = mark != std::string_view::npos && mark > 0 &&
+                        (name[mark] == '.' || name[mark] == ',') &&
+                        name.find_first_not_of('0', mark + 1) == std::string_view::npos;
+  return std::string(is_whole ? name.substr(0, mark) : name);
+}
+
+Role listed_name_role() {
   Role role = place_role({}, false);
   role.names.insert(role.names.end(), {"id", "code", "name"});
+  return role;
+}
+
+Table open_place_list(const std::string& path, const std::optional<std::string>& encoding) {
   std::vector<Role> roles = coordinate_roles({}, {});
-  roles.push_back(role);
-  const Table table(list_files({path}), {roles, {}, encoding});
+  roles.push_back(listed_name_role());
+  return {list_files({path}), {roles, {}, encoding}};
+}
+
+Places read_place_list(const std::string& path, const std::optional<std::string>& encoding,
+                       const std::vector<std::string>& wanted,
+                       const std::optional<std::string>& zone,
+                       const std::optional<std::string>& time_format) {
+  const Role role = listed_name_role();
+  const std::vector<Role> roles = coordinate_roles({}, {});
+  const Table table = open_place_list(path, encoding);
+  if (is_dated(table.header())) {
+    const auto history = PlaceHistory::read(path, encoding, zone, time_format);
+    if (!history) {
+      throw UsageError(
+          formatted("--places {} has dates, so it can't be a pipe; save it as a file", path));
+    }
+    return history->places();
+  }
   const auto coordinates = find_coordinates(table.header(), {}, {});
   if (!coordinates) {
     if (roles[2].find(table.header()) || roles[3].find(table.header())) {
@@ -157,8 +177,10 @@ Places read_place_list(const std::string& path, const std::optional<std::string>
         path));
   }
   if (best.merged.moving > 0) {
-    throw InputError(formatted("{} lists {} at more than one position; keep one row for each", path,
-                               counted(best.merged.moving, "place", "places")));
+    throw InputError(
+        formatted("{} lists {} at more than one position; keep one row for each, or say when each "
+                  "held with the columns from and to",
+                  path, counted(best.merged.moving, "place", "places")));
   }
   if (best.merged.places.size() == 0 || (coordinates && best.usable == 0)) {
     throw InputError(formatted("{} lists no place{}", path, coordinates ? " with a position" : ""));
@@ -252,6 +274,11 @@ namespace ashtrace {
 
 Places read_places(const std::string& path, const std::optional<std::string>& encoding) {
   return detail::read_place_list(path, encoding, {});
+}
+
+Places read_places(const TraceSource& source) {
+  return detail::read_place_list(*source.places, source.encoding, {}, source.zone,
+                                 source.time_format);
 }
 
 }  // namespace ashtrace

@@ -37,7 +37,8 @@ class Settler {
     if (plan_.place.name && source_.places) {
       list =
           read_place_list(*source_.places, source_.encoding,
-                          source_.is_domain_declared ? std::vector<std::string>() : places_.names);
+                          source_.is_domain_declared ? std::vector<std::string>() : places_.names,
+                          plan_.zone, source_.time_format);
       locate_by(*list);
     } else if (plan_.place.name) {
       locate_named();

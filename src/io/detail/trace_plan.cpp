@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 
+#include "ashtrace/base/checks.hpp"
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/io/geojson.hpp"
@@ -40,6 +42,33 @@ void check_is_person(const Header& header, const ReadSummary& columns) {
   }
 }
 
+/// Gives each file a column that holds its own name, or that of the first folder on its path that
+/// not all the files are in.
+void name_people(const TraceSource& source, std::vector<InputFile>& files) {
+  namespace fs = std::filesystem;
+  if (source.user) {
+    throw UsageError("give only one of --user and --user-from");
+  }
+  const bool is_folder =
+      parse_choice<bool>("--user-from", *source.user_from, {{"file", false}, {"folder", true}});
+  std::vector<std::vector<fs::path>> folders;
+  std::size_t shared = std::numeric_limits<std::size_t>::max();
+  for (const InputFile& file : files) {
+    const fs::path folder = fs::absolute(file.path).lexically_normal().parent_path();
+    const auto& parts = folders.emplace_back(folder.begin(), folder.end());
+    shared =
+        std::min<std::size_t>(shared, std::ranges::mismatch(parts, folders[0]).in1 - parts.begin());
+  }
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    const fs::path stem = fs::path(files[i].path).stem();
+    const bool is_packed = FileKind::of(files[i].path).compression != Compression::kNone;
+    files[i].partition.emplace_back(*user_column(source),
+                                    is_folder ? folders[i][std::min(shared, folders[i].size() - 1)]
+                                    : is_packed ? stem.stem()
+                                                : stem);
+  }
+}
+
 }  // namespace
 
 Frame frame_in(const Header& header, const TraceSource& source) {
@@ -55,8 +84,11 @@ Table open_traces(const TraceSource& source) {
   std::ranges::copy(trip_roles(source), std::back_inserter(roles));
   roles.push_back(user_role(source.user));
   roles.push_back(place_role(source.place, false));
-  return {list_files(source.paths, source.places.value_or("")),
-          {roles, source.columns, source.encoding}};
+  std::vector<InputFile> files = list_files(source.paths, source.places.value_or(""));
+  if (source.user_from) {
+    name_people(source, files);
+  }
+  return {std::move(files), {roles, source.columns, source.encoding}};
 }
 
 TracePlan::TracePlan(const TraceSource& trace_source, RowUse row_use, const Header& first,
@@ -84,7 +116,7 @@ TracePlan::TracePlan(const TraceSource& trace_source, RowUse row_use, const Head
       column && use == RowUse::kTracks) {
     confidence = add("confidence", *column);
   }
-  if (source.is_domain_declared && !source.user && !has_trips()) {
+  if (source.is_domain_declared && !user_column(source) && !has_trips()) {
     ReadSummary columns;
     describe_columns(first, columns);
     check_is_person(first, columns);
@@ -120,7 +152,7 @@ PlaceRules TracePlan::add_place(const std::string& end, const EndColumns& column
 }
 
 void TracePlan::plan_trace(const Header& first) {
-  user = add("user", user_role(source.user).require(first, "name it with --user"));
+  user = add("user", user_role(user_column(source)).require(first, "name it with --user"));
   if (source.needs_times) {
     add_time("", find_time(first, source.time), time);
     if (time.empty()) {
@@ -154,21 +186,30 @@ void TracePlan::plan_trip(const TripColumns& trip) {
   add_place("end_", trip.end);
 }
 
+Places TracePlan::listed_places(const ReadFiles& files) const {
+  return files.places ? *files.places : history_ ? history_->places() : read_places(source);
+}
+
 void TracePlan::plan_unnamed(const ReadFiles& files) {
   place.keeps_pairs = is_finest();
   place.names_the_rest = !is_finest();
   place.grid = source.at_own_resolution ? Grid() : Grid::default_for(place.frame);
   if (source.places && !is_finest()) {
-    listed_ = files.places ? *files.places : read_places(*source.places, source.encoding);
+    listed_ = listed_places(files);
     if (listed_.frame == place.frame &&
         std::ranges::any_of(listed_.positions, &Position::is_located)) {
-      snapper_ = std::make_unique<Snapper>(listed_);
+      snapper_ = std::make_unique<Snapper>(listed_, place.history);
       place.snapper = snapper_.get();
     }
   }
 }
 
 void TracePlan::plan_places(const Header& first, const ReadFiles& files) {
+  zone = source.zone || first.zone.empty() ? source.zone : first.zone;
+  if (source.places && !files.places && (!is_finest() || place.coordinates.empty())) {
+    history_ = PlaceHistory::read(*source.places, source.encoding, zone, source.time_format);
+    place.history = history_ ? &*history_ : nullptr;
+  }
   if (place.name) {
     if (has_trips() && !place.coordinates.empty()) {
       plan_unnamed(files);
@@ -176,7 +217,7 @@ void TracePlan::plan_places(const Header& first, const ReadFiles& files) {
     return;
   }
   if (source.places && !is_finest()) {
-    snapped_to = files.places ? *files.places : read_places(*source.places, source.encoding);
+    snapped_to = listed_places(files);
   } else if (source.onto && !grid && !source.at_own_resolution) {
     snapped_to = source.onto;
   }
@@ -189,7 +230,7 @@ void TracePlan::plan_places(const Header& first, const ReadFiles& files) {
           frame_name(snapped_to->frame == place.frame ? Frame::kNone : snapped_to->frame)));
     }
     if (source.places || source.is_domain_declared) {
-      snapper_ = std::make_unique<Snapper>(*snapped_to);
+      snapper_ = std::make_unique<Snapper>(*snapped_to, place.history);
       place.snapper = snapper_.get();
       return;
     }
@@ -209,7 +250,7 @@ std::vector<std::size_t> TracePlan::choose_for_trips(const Header& header) const
   TraceSource unlisted = source;
   // Only the columns are wanted, so the file of places need not be read again.
   unlisted.at_own_resolution = true;
-  const TracePlan other(unlisted, RowUse::kTrips, header, {grid});
+  const TracePlan other(unlisted, RowUse::kTrips, header, {grid, Places()});
   if (!std::ranges::equal(sources_, other.sources_, {}, &Source::word, &Source::word)) {
     refuse_header(header, "doesn't give its trips as the first file does",
                   "files that are read together need the same kinds of column");

@@ -54,6 +54,8 @@ class TracePlan {
   std::vector<std::size_t> known;
   PlaceRules place;
 
+  /// That of the options, or else of the first file.
+  std::optional<std::string> zone;
   /// The grid that the places end up on, if any.
   std::optional<Grid> grid;
   /// The places that coordinates are snapped to, if they are.
@@ -66,6 +68,7 @@ class TracePlan {
                 std::vector<std::size_t>& indices);
   PlaceRules add_place(const std::string& end, const EndColumns& columns);
   void plan_places(const Header& first, const ReadFiles& files);
+  Places listed_places(const ReadFiles& files) const;
   void plan_unnamed(const ReadFiles& files);
   std::vector<std::size_t> choose_for_trips(const Header& header) const;
   std::size_t add(const std::string& word, std::size_t column);
@@ -82,6 +85,7 @@ class TracePlan {
   std::vector<Source> sources_;
   /// The places that trips' ends with no name are snapped to.
   Places listed_;
+  std::optional<PlaceHistory> history_;
   std::unique_ptr<Snapper> snapper_;
 };
 

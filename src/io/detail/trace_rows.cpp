@@ -11,8 +11,8 @@
 #include "ashtrace/io/detail/scanned_rows.hpp"
 #include "ashtrace/io/detail/time_reader.hpp"
 #include "ashtrace/io/detail/trace_plan.hpp"
-#include "ashtrace/model/trips.hpp"
 #include "ashtrace/io/detail/whole_ids.hpp"
+#include "ashtrace/model/trips.hpp"
 
 namespace ashtrace::detail {
 namespace {
@@ -55,10 +55,11 @@ class alignas(64) RowReader {
       person_codes_.assign(block.rows, kNoCode);
     }
     read_times(block, plan_.time, moments_);
-    places.encode(block, place_codes_);
+    places.encode(block, place_codes_, 0, eras_of(moments_));
     rows_read += block.rows;
     if (plan_.has_trips()) {
-      read_ends(block);
+      read_end_times(block);
+      places.encode(block, end_codes_, plan_.end_shift, eras_of(end_moments_));
       keep_trips(block);
     } else {
       keep_usable(block);
@@ -98,9 +99,19 @@ class alignas(64) RowReader {
     }
   }
 
-  void read_ends(const RowBlock& block) {
+  std::span<const Era> eras_of(const std::vector<Moment>& moments) {
+    eras_.clear();
+    if (const PlaceHistory* history = plan_.place.history) {
+      for (const Moment moment : moments) {
+        const bool is_timed = moment.is_usable() && !plan_.time.empty();
+        eras_.push_back(is_timed ? history->era_of(moment.instant, moment.offset()) : kAnyEra);
+      }
+    }
+    return eras_;
+  }
+
+  void read_end_times(const RowBlock& block) {
     read_times(block, plan_.end_time, end_moments_);
-    places.encode(block, end_codes_, plan_.end_shift);
     if (plan_.end_time.size() < 2 ||
         block.sources[plan_.end_time[0]] != block.sources[plan_.time[0]]) {
       return;
@@ -231,6 +242,7 @@ class alignas(64) RowReader {
   Codes place_codes_;
   std::vector<Moment> end_moments_;
   Codes end_codes_;
+  std::vector<Era> eras_;
   std::vector<std::uint32_t> kept_;
   std::vector<TextCoder> known_parts_;
   std::vector<std::uint64_t> fingerprints_;
@@ -352,11 +364,12 @@ ScannedRows scan_rows(const Table& table, const TracePlan& plan, const TimeRules
   return scanned;
 }
 
-TraceRows read_rows(const TraceSource& source, RowUse use) {
+TraceRows read_rows(const TraceSource& source, RowUse use, bool merges_positions) {
   const Table table = open_traces(source);
   TimeRules rules(table, source.zone, source.time_format);
   rules.may_infer_order = !source.is_domain_declared;
-  const TracePlan plan(source, use, table.header());
+  TracePlan plan(source, use, table.header());
+  plan.place.merges_positions = merges_positions;
   ScannedRows scanned;
   with_date_order(
       table, [&](const Header& header) { return plan.choose_times(header); }, rules,

@@ -180,6 +180,10 @@ std::optional<TripColumns> find_usual_ends(const Header& header) {
 
 }  // namespace
 
+std::optional<std::string> user_column(const TraceSource& source) {
+  return source.user_from ? "name of the " + *source.user_from : source.user;
+}
+
 std::vector<Role> trip_roles(const TraceSource& source) {
   std::vector<Role> all;
   for (const EndWords& words : end_words(false)) {
@@ -209,7 +213,7 @@ std::optional<TripColumns> find_trip_columns(const Header& header, const TraceSo
     return trip;
   }
   auto& [rider, start, end] = *trip;
-  rider = rider_role(source.user).find(header);
+  rider = rider_role(user_column(source)).find(header);
   if (end.time.empty()) {
     end.time = start.time;
   }

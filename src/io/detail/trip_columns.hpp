@@ -24,6 +24,9 @@ struct TripColumns {
   EndColumns end;
 };
 
+/// The column of people that the options name, or that --user-from adds.
+std::optional<std::string> user_column(const TraceSource& source);
+
 /// By which to know a header of trips.
 std::vector<Role> trip_roles(const TraceSource& source);
 

@@ -29,29 +29,26 @@ FinestCells::FinestCells(const Places& of_trips, const std::optional<Grid>& grid
   for (const PlanePoint point : flatten(places)) {
     flat.push_back({static_cast<std::int32_t>(point.x), static_cast<std::int32_t>(point.y)});
   }
+  for (const Position position : places.positions) {
+    spots.emplace_back(position, places.frame);
+  }
 }
 
 Spot::Spot(Position at, Frame frame)
     : position(at), metres_per_unit(ashtrace::metres_per_unit(at.north, frame)) {}
 
-PlaceId Spots::among(std::span<const PlaceId> cells, double blur) {
-  const Places& places = cells_.places;
-  const auto count = static_cast<double>(cells.size());
-  Position mean{0, 0};
-  for (const PlaceId cell : cells) {
-    mean = {mean.north + places.positions[cell].north, mean.east + places.positions[cell].east};
-  }
-  const Spot centre({mean.north / count, mean.east / count}, places.frame);
-  double farthest_m2 = 0;
-  for (const PlaceId cell : cells) {
-    farthest_m2 = std::max(farthest_m2, centre.distance_m2(places.positions[cell]));
-  }
+double Spots::side_m(double least_m) const {
   double side_m = cells_.square_m;
-  while (side_m * side_m < blur * blur * farthest_m2 && 2 * side_m <= kWidestSquareM) {
+  while (side_m < least_m) {
     side_m *= 2;
   }
-  const Grid grid = Grid::square(std::min(side_m, kWidestSquareM));
-  const Grid::Cell square = grid.cell_at(centre.position, places.frame);
+  return std::min(side_m, kWidestSquareM);
+}
+
+PlaceId Spots::square_at(Position position, double side_m) {
+  const Places& places = cells_.places;
+  const Grid grid = Grid::square(side_m);
+  const Grid::Cell square = grid.cell_at(position, places.frame);
   const auto [entry, is_new] =
       spot_of_square_.try_emplace({side_m, square}, places.size() + squares_.size());
   if (is_new) {

@@ -12,22 +12,6 @@ namespace ashtrace::detail {
 /// The narrowest square that an end is widened to.
 inline constexpr double kFinestSquareM = 250;
 
-/// The finest places that may be written.
-struct FinestCells {
-  Places places;
-  /// For each of the trips' places; kUnseen where it has no cell.
-  std::vector<PlaceId> cell_of;
-  /// The narrowest square to widen to.
-  double square_m;
-  /// For each cell, in whole metres on a flat map. Empty if they have no positions.
-  std::vector<std::array<std::int32_t, 2>> flat;
-
-  /// With no grid, each place that can be written is a cell.
-  FinestCells(const Places& of_trips, const std::optional<Grid>& grid);
-
-  bool are_located() const { return places.frame != Frame::kNone; }
-};
-
 /// A place that is written, with the scale by which to measure from it.
 struct Spot {
   Position position;
@@ -43,20 +27,37 @@ struct Spot {
   }
 };
 
+/// The finest places that may be written.
+struct FinestCells {
+  Places places;
+  /// For each of the trips' places; kUnseen where it has no cell.
+  std::vector<PlaceId> cell_of;
+  /// The narrowest square to widen to.
+  double square_m;
+  /// For each cell, in whole metres on a flat map. Empty if they have no positions.
+  std::vector<std::array<std::int32_t, 2>> flat;
+  /// Beside `flat`.
+  std::vector<Spot> spots;
+
+  /// With no grid, each place that can be written is a cell.
+  FinestCells(const Places& of_trips, const std::optional<Grid>& grid);
+
+  bool are_located() const { return places.frame != Frame::kNone; }
+};
+
 /// Numbers the places that one thread writes: the cells first, and then the centres of squares.
 class Spots {
  public:
   explicit Spots(const FinestCells& cells) : cells_(cells) {}
 
-  /// A square that holds the mean of these cells, which are in ascending order. It is about
-  /// `blur` times as wide as they lie from the mean, since a finer mean would give one cell away to
-  /// someone who knows the others.
-  PlaceId among(std::span<const PlaceId> cells, double blur);
+  /// The side of the narrowest square that is at least this wide.
+  double side_m(double least_m) const;
 
-  Spot operator[](PlaceId spot) const {
-    const std::size_t count = cells_.places.size();
-    return spot < count ? Spot(cells_.places.positions[spot], cells_.places.frame)
-                        : squares_[spot - count];
+  PlaceId square_at(Position position, double side_m);
+
+  const Spot& operator[](PlaceId spot) const {
+    const std::size_t count = cells_.spots.size();
+    return spot < count ? cells_.spots[spot] : squares_[spot - count];
   }
 
   const std::vector<Spot>& squares() const { return squares_; }

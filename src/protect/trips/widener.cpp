@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <limits>
+#include <utility>
 
 #include "ashtrace/base/random.hpp"
 
@@ -11,6 +13,8 @@ namespace {
 
 /// Each round clusters what the last left, which lies farther apart.
 constexpr int kMostRounds = 8;
+/// Coordinates are summed as whole multiples of 1 / kScale, so that their order plays no part.
+constexpr double kScale = 1 << 20;
 
 }  // namespace
 
@@ -19,7 +23,9 @@ void Widener::find_routes() {
   homes_.assign(std::bit_ceil(2 * members_.size()), kFree);
   const std::size_t mask = homes_.size() - 1;
   next_.resize(members_.size());
+  route_of_.resize(members_.size());
   route_trips_.clear();
+  begin_count();
   for (std::uint32_t member = 0; member < members_.size(); ++member) {
     const Ends& cells = members_[member].cells;
     std::size_t home = mix(std::bit_cast<std::uint64_t>(cells)) & mask;
@@ -28,11 +34,13 @@ void Widener::find_routes() {
     }
     if (homes_[home] == kFree) {
       homes_[home] = route_trips_.size();
-      route_trips_.push_back({cells, member, 0});
+      route_trips_.push_back({cells, member});
     }
     RouteTrips& trips = route_trips_[homes_[home]];
     next_[member] = std::exchange(trips.first, member);
+    route_of_[member] = homes_[home];
     ++trips.count;
+    trips.repeats += is_newly_met(members_[member].rider) ? 0 : 1;
   }
   routes_.resize(route_trips_.size());
   for (std::uint32_t number = 0; number < routes_.size(); ++number) {
@@ -43,52 +51,96 @@ void Widener::find_routes() {
         std::ranges::copy(cells_.flat[trips.cells[end]], route.at.begin() + 2 * end);
       }
     }
-    if (trips.count > 1) {
+    if (trips.repeats > 0) {
       route.people = count_people({&route, 1});
     }
   }
 }
 
-std::uint64_t Widener::count_people(std::span<const Route> routes) {
-  std::uint64_t people = 0;
-  if (!trips_.has_riders) {
-    for (const Route& route : routes) {
-      people += route.people;
-    }
-    return people;
-  }
+void Widener::begin_count() {
   if (++count_number_ <= 1) {
     met_in_.assign(trips_.people.size(), 0);
     count_number_ = 1;
   }
+}
+
+bool Widener::is_newly_met(PersonId rider) {
+  return rider == kNoRider || std::exchange(met_in_[rider], count_number_) != count_number_;
+}
+
+std::uint64_t Widener::count_people(std::span<const Route> routes) {
+  begin_count();
+  std::uint64_t people = 0;
   for (const Route& route : routes) {
-    for_each_member(route, [&](const Member& member) {
-      const bool is_new = member.rider == kNoRider ||
-                          std::exchange(met_in_[member.rider], count_number_) != count_number_;
-      people += is_new ? 1 : 0;
-    });
+    const RouteTrips& trips = route_trips_[route.number];
+    for (std::uint32_t i = 0, member = trips.first; i < trips.count; ++i, member = next_[member]) {
+      people += is_newly_met(members_[member].rider) ? 1 : 0;
+    }
   }
   return people;
 }
 
-Ends Widener::meeting_places(std::span<const Route> cluster) {
-  const auto k = static_cast<std::uint32_t>(defence_.k);
+bool Widener::has_enough_people(std::span<const Route> routes) {
+  std::int64_t least = 0;
+  std::int64_t most = 0;
+  for (const Route& route : routes) {
+    least += route_trips_[route.number].count - route_trips_[route.number].repeats;
+    most += route.people;
+  }
+  return least >= defence_.k ||
+         (most >= defence_.k && std::cmp_greater_equal(count_people(routes), defence_.k));
+}
+
+Widener::Meeting Widener::meet(std::span<const Route> cluster) {
   // A route that is common enough stays as it is, and the rare ones come to it.
-  const Route& busiest = *std::ranges::max_element(cluster, {}, [&](const Route& route) {
-    return std::pair(route.people >= k, route_trips_[route.number].cells);
-  });
-  Ends ends = route_trips_[busiest.number].cells;
-  for (std::size_t end = 0; end < 2 && busiest.people < k; ++end) {
-    end_cells_.clear();
-    for (const Route& route : cluster) {
-      end_cells_.insert(end_cells_.end(), route.people, route_trips_[route.number].cells[end]);
-    }
-    std::ranges::sort(end_cells_);
-    if (end_cells_.front() != end_cells_.back()) {
-      ends[end] = spots.among(end_cells_, 1.0 / std::min(defence_.k, 4));
+  std::optional<Ends> common;
+  for (const Route& route : cluster) {
+    if (std::cmp_greater_equal(route.people, defence_.k)) {
+      common = std::max(common.value_or(Ends{}), route_trips_[route.number].cells);
     }
   }
-  return ends;
+  if (common) {
+    return {*common, cluster.size() == 1 ? 0 : std::numeric_limits<double>::infinity()};
+  }
+  Meeting meeting{route_trips_[cluster.front().number].cells, 0};
+  for (std::size_t end = 0; end < 2; ++end) {
+    const auto cell_of = [&](const Route& route) { return route_trips_[route.number].cells[end]; };
+    if (std::ranges::count(cluster, meeting.ends[end], cell_of) == std::ssize(cluster)) {
+      continue;
+    }
+    std::array<std::int64_t, 4> sums{};
+    double people = 0;
+    for (const Route& route : cluster) {
+      const Position position = cells_.places.positions[cell_of(route)];
+      sums[0] += std::int64_t{route.people} * route.at[2 * end];
+      sums[1] += std::int64_t{route.people} * route.at[2 * end + 1];
+      sums[2] += route.people * static_cast<std::int64_t>(position.north * kScale);
+      sums[3] += route.people * static_cast<std::int64_t>(position.east * kScale);
+      people += route.people;
+    }
+    const auto mean = [&, share = 1 / people](std::size_t i) {
+      return static_cast<double>(sums[i]) * share;
+    };
+    double radius_m2 = 0;
+    for (const Route& route : cluster) {
+      const double x = route.at[2 * end] - mean(0);
+      const double y = route.at[2 * end + 1] - mean(1);
+      radius_m2 = std::max(radius_m2, x * x + y * y);
+    }
+    // A finer mean would give one cell away to someone who knows the others.
+    const double radius_m = std::sqrt(radius_m2);
+    const double side_m = spots.side_m(radius_m / std::min(defence_.k, 4));
+    const Position centre{mean(2) / kScale, mean(3) / kScale};
+    meeting.ends[end] = spots.square_at(centre, side_m);
+    // Across the 180th meridian, the mean is far from all of them.
+    const double astray_m2 =
+        spots[meeting.ends[end]].distance_m2(cells_.places.positions[cell_of(cluster.front())]);
+    const double bound_m = 1.01 * radius_m + side_m;
+    meeting.most_shift_m =
+        std::max(meeting.most_shift_m,
+                 astray_m2 > bound_m * bound_m ? std::numeric_limits<double>::infinity() : bound_m);
+  }
+  return meeting;
 }
 
 bool Widener::put_farthest_last(std::span<Route> cluster, const Ends& ends) const {
@@ -99,7 +151,7 @@ bool Widener::put_farthest_last(std::span<Route> cluster, const Ends& ends) cons
     if (ends[end] == kUnseen) {
       continue;
     }
-    const Spot spot = spots[ends[end]];
+    const Spot& spot = spots[ends[end]];
     for (Route& route : cluster) {
       const Ends& cells = route_trips_[route.number].cells;
       const double shift_m2 = spot.distance_m2(cells_.places.positions[cells[end]]);
@@ -119,28 +171,38 @@ void Widener::release(std::span<const Route> cluster, const Ends& ends) {
   const auto& [start, end] = members_.front().slots;
   TripGroup& group = groups.emplace_back(Trip{{start, ends[0]}, {end, ends[1]}}, 0);
   for (const Route& route : cluster) {
-    const RouteTrips& trips = route_trips_[route.number];
+    RouteTrips& trips = route_trips_[route.number];
     group.size += trips.count;
     widened += trips.cells != ends ? trips.count : 0;
+    trips.is_released = true;
+    trips.written = ends;
   }
-  for (std::size_t side = 0; side < 2 && cells_.are_located(); ++side) {
-    if (ends[side] == kUnseen) {
+}
+
+void Widener::account_for_members() {
+  for (std::size_t i = 0; i < members_.size(); ++i) {
+    const Member& member = members_[i];
+    const RouteTrips& trips = route_trips_[route_of_[i]];
+    if (!trips.is_released) {
+      left_over.push_back(member.row);
       continue;
     }
-    const Spot spot = spots[ends[side]];
-    for (const Route& route : cluster) {
-      for_each_member(route, [&](const Member& member) {
-        shifts.add(std::sqrt(spot.distance_m2(trips_.places.positions[member.places[side]])));
-      });
+    for (std::size_t end = 0; end < 2 && cells_.are_located(); ++end) {
+      if (member.cells[end] != kUnseen) {
+        const Position centre = cells_.places.positions[member.cells[end]];
+        const auto [north, east] = member.offsets[end];
+        shifts.add(std::sqrt(
+            spots[trips.written[end]].distance_m2({centre.north + north, centre.east + east})));
+      }
     }
   }
 }
 
 bool Widener::settle(std::span<Route> cluster) {
   const auto k = static_cast<std::uint64_t>(defence_.k);
-  for (; count_people(cluster) >= k; cluster = cluster.first(cluster.size() - 1)) {
-    const Ends ends = meeting_places(cluster);
-    if (cluster.size() == 1 || !put_farthest_last(cluster, ends)) {
+  for (; has_enough_people(cluster); cluster = cluster.first(cluster.size() - 1)) {
+    const auto [ends, most_shift_m] = meet(cluster);
+    if (most_shift_m <= defence_.max_shift_m || !put_farthest_last(cluster, ends)) {
       release(cluster, ends);
       return true;
     }
@@ -176,9 +238,7 @@ void Widener::group(std::span<const Member> members) {
       fewest += were_people_enough ? (defence_.k + 1) / 2 : fewest;
     }
   }
-  for (const Route& route : routes_) {
-    for_each_member(route, [&](const Member& member) { left_over.push_back(member.row); });
-  }
+  account_for_members();
 }
 
 }  // namespace ashtrace::detail

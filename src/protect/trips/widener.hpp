@@ -17,7 +17,8 @@ struct Member {
   /// Each is kNoTime where the end has no time.
   std::array<SlotId, 2> slots;
   Ends cells;
-  Ends places;
+  /// From the centre of each end's cell, north and east.
+  std::array<std::array<float, 2>, 2> offsets;
   PersonId rider;
   /// Its row among the trips.
   std::uint32_t row;
@@ -46,25 +47,32 @@ class alignas(64) Widener {
     Ends cells;
     /// Its members are a chain through `next_`.
     std::uint32_t first;
-    std::uint32_t count;
+    std::uint32_t count = 0;
+    /// Its members whose rider was met before, on any route.
+    std::uint32_t repeats = 0;
+    bool is_released = false;
+    /// Where it is written, if it is released.
+    Ends written;
+  };
+
+  struct Meeting {
+    Ends ends;
+    /// No end is farther than this from where it is put.
+    double most_shift_m;
   };
 
   void find_routes();
+  void begin_count();
+  bool is_newly_met(PersonId rider);
   std::uint64_t count_people(std::span<const Route> routes);
+  bool has_enough_people(std::span<const Route> routes);
   /// Returns false if the cluster has too few people only because some are on several routes.
   bool settle(std::span<Route> cluster);
-  Ends meeting_places(std::span<const Route> cluster);
+  Meeting meet(std::span<const Route> cluster);
   /// Moves the route that is farthest beyond the limit to the back; false if none is beyond it.
   bool put_farthest_last(std::span<Route> cluster, const Ends& ends) const;
   void release(std::span<const Route> cluster, const Ends& ends);
-
-  template <typename Visit>
-  void for_each_member(const Route& route, const Visit& visit) const {
-    const RouteTrips& trips = route_trips_[route.number];
-    for (std::uint32_t i = 0, member = trips.first; i < trips.count; ++i, member = next_[member]) {
-      visit(members_[member]);
-    }
-  }
+  void account_for_members();
 
   const Trips& trips_;
   const FinestCells& cells_;
@@ -72,11 +80,11 @@ class alignas(64) Widener {
 
   std::span<const Member> members_;
   std::vector<std::uint32_t> next_;
+  std::vector<std::uint32_t> route_of_;
   std::vector<std::uint32_t> homes_;
   std::vector<RouteTrips> route_trips_;
   std::vector<Route> routes_;
   std::vector<Route> unplaced_;
-  std::vector<PlaceId> end_cells_;
   /// For each rider, the last count that they were met in.
   std::vector<std::uint32_t> met_in_;
   std::uint32_t count_number_ = 0;
