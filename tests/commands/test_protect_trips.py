@@ -42,8 +42,9 @@ def test_every_written_row_has_k_alike(cli, k, options):
     assert stat.S_IMODE((cli.folder / "out.csv").stat().st_mode) == 0o600
 
 
-def test_the_error_is_under_half_that_of_the_best_grid(cli):
-    simulate(cli, people=10000)
+@pytest.mark.parametrize("people", [1000, 10000])
+def test_the_error_is_under_half_that_of_the_best_grid(cli, people):
+    simulate(cli, people=people)
     result, _, _ = protect(cli)
     grid = best_grid(grid_costs(pd.read_csv(cli.folder / "t.csv"), 5), result["hidden"])
     assert result["median_error_m"] <= grid.median_error_m / 2

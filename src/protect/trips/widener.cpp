@@ -7,12 +7,16 @@
 #include <utility>
 
 #include "ashtrace/base/random.hpp"
+#include "ashtrace/protect/trips/tight_clusters.hpp"
 
 namespace ashtrace::detail {
 namespace {
 
 /// Each round clusters what the last left, which lies farther apart.
 constexpr int kMostRounds = 8;
+/// The slower way to cluster is for few routes, and for fewer the more trips there are in all.
+constexpr std::size_t kMostTightRoutes = 300;
+constexpr std::size_t kTightWork = 100'000'000;
 /// Coordinates are summed as whole multiples of 1 / kScale, so that their order plays no part.
 constexpr double kScale = 1 << 20;
 
@@ -230,7 +234,10 @@ void Widener::group(std::span<const Member> members) {
     for (int round = 0; round < kMostRounds && !routes_.empty(); ++round) {
       unplaced_.clear();
       bool were_people_enough = true;
-      for (const std::span<Route> cluster : cut_into_clusters(routes_, fewest)) {
+      const bool are_few =
+          routes_.size() <= std::min(kMostTightRoutes, kTightWork / trips_.rows.size());
+      for (const std::span<Route> cluster :
+           (are_few ? take_tightest_clusters : cut_into_clusters)(routes_, fewest)) {
         were_people_enough &= settle(cluster);
       }
       std::swap(routes_, unplaced_);
