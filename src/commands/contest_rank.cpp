@@ -30,6 +30,7 @@ contest::pws2019::RoundSheets read_round(const std::string& folder, std::string_
 
 Outcome run_contest_rank(const ContestRankOptions& options) {
   std::vector<contest::pws2019::RoundSheets> rounds;
+  rounds.reserve(options.rounds.size());
   for (const std::string& round : options.rounds) {
     rounds.push_back(read_round(options.folder, round));
   }

@@ -1,5 +1,7 @@
 #include "ashtrace/contest/deal.hpp"
 
+#include <cmath>
+
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/text.hpp"
 
@@ -7,7 +9,7 @@ namespace ashtrace::contest {
 
 std::vector<std::uint32_t> deal(std::size_t people, std::size_t parts, double share,
                                 RandomSource& random) {
-  if (!(share > 0 && share <= 1)) {
+  if (std::isnan(share) || share <= 0 || share > 1) {
     throw UsageError(
         formatted("the share of knowledge must be above 0 and at most 1, not {}", share));
   }

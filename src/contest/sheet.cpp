@@ -49,6 +49,9 @@ std::string wrong_columns(std::string_view line, std::size_t found, std::size_t 
   if (found == 0) {
     return "quotes may only stand around a whole cell";
   }
+  if (trim(line).empty()) {
+    return "a blank line may only stand at the end of the file";
+  }
   const bool other_separator = line.find_first_of(";\t") != std::string_view::npos;
   return formatted("a row must have {}, not {}{}{}", counted(wanted, "cell", "cells"),
                    found > kMaxColumns ? "at least " : "", found,
@@ -79,7 +82,10 @@ Sheet::Sheet(const File& file, const Shape& shape)
       names += (column > 0 ? "," : "") + lower_case(header_.back());
     }
     if (!shape.header.empty() && names != lower_case(shape.header)) {
-      refuse(file, 1, "header", formatted("the first line must be {}", shape.header));
+      refuse(file, 1, "header",
+             formatted(
+                 "the first line must be {}{}", shape.header,
+                 shape.header.find(',') == std::string_view::npos ? "" : ", with commas between"));
     }
     if (found == 0 || found > kMaxColumns || (columns > 0 && found != columns)) {
       refuse(file, 1, "header",

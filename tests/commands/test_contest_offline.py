@@ -298,9 +298,18 @@ def test_2017_takes_a_shops_table_as_its_source(shop):
     original, known = shop.rows("T.csv"), shop.rows("knowledge.csv")
     assert len(original) == rows
     kept = [(a, b) for a, b in zip(original, known, strict=True) if b[0] != "DEL"]
-    assert len(kept) == pytest.approx(rows / 4, abs=20)
+    assert len(kept) == pytest.approx(rows / 4, rel=0.2)
     assert all(b == [*a[:4], a[4][:2], *a[5:]] for a, b in kept)
     assert len({b[0] for _, b in kept}) == 20
+
+
+def test_2017_takes_ids_that_a_spreadsheet_made_decimals(shop):
+    rows = [[f"{user}.0", "2011-03-04 09:05", "A1", 2.5, 3] for user in (7, 8)]
+    shop.write(
+        "shop.csv", [["CustomerID", "InvoiceDate", "StockCode", "UnitPrice", "Quantity"], *rows]
+    )
+    shop("prepare", "shop.csv", "-o", ".")
+    assert shop.text("T.csv") == "7,0,2011/3/4,9:05,A1,2.5,3\n8,0,2011/3/4,9:05,A1,2.5,3\n"
 
 
 def test_2019_scores_by_hand(city):

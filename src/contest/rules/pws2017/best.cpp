@@ -30,8 +30,8 @@ struct Clue {
 
 constexpr float kByTime = 0.5F;
 constexpr float kByLine = 0.2F;
-constexpr float kByHistory = 0.45F;
-constexpr float kByHabit = 0.8F;
+constexpr float kByHistory = 0.5F;
+constexpr float kByHabit = 0.6F;
 
 constexpr std::array kClues{
     Clue{Key::kMoment, Against::kKnownInMonth, kByTime},

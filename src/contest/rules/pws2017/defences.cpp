@@ -147,6 +147,7 @@ std::string defend(const Purchases& original, std::string_view name,
   RandomSource random = RandomSource::seeded(seed);
   std::vector<std::string> names = draw_pseudonyms(original, random);
   std::vector<Draft> drafts;
+  drafts.reserve(original.rows.size());
   for (const Row& row : original.rows) {
     drafts.push_back({row, name == "monthly" ? row.slot() : 0});
   }

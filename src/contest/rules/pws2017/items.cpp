@@ -120,6 +120,7 @@ std::string estimate_items(const Purchases& release, const Purchases& knowledge,
   const bool are_altered = 4 * lacking.size() > 3 * knowledge.rows.size();
   const auto catalogue = catalogue_of(release);
   std::vector<bool> has_rows;
+  has_rows.reserve(spending.size());
   for (const Spending& own : spending) {
     has_rows.push_back(!own.empty());
   }

@@ -92,11 +92,14 @@ void add_source(std::string& bytes, const File& file) {
     return static_cast<std::uint32_t>(std::clamp(std::round(value), 1.0, most));
   };
   for (std::size_t customer = 0; customer < sales.customers.size(); ++customer) {
-    if (!is_name(sales.customers[customer]) || sales.customers[customer] == kDeleted) {
+    // A table that went through a spreadsheet or pandas has its IDs as "17850.0".
+    std::string_view id = sales.customers[customer];
+    id.remove_suffix(id.ends_with(".0") ? 2 : 0);
+    if (!is_name(id) || id == kDeleted) {
       refuse(file, 0, "pseudonym", "a customer's ID must be 1 to 64 letters, digits, _ and -");
     }
     for (const retail::Line& line : sales.histories[customer]) {
-      add_purchase(bytes, sales.customers[customer], line.time, sales.items[line.item],
+      add_purchase(bytes, id, line.time, sales.items[line.item],
                    whole(line.price * 100, kMostCents), whole(line.quantity, kMostQuantity));
     }
   }
@@ -104,14 +107,16 @@ void add_source(std::string& bytes, const File& file) {
 
 /// Whether attackers know each row. They know some of everybody's, as guesses must list everybody.
 std::vector<bool> draw_known(const Purchases& purchases, double share, RandomSource& random) {
-  Groups<std::uint32_t> rows = rows_by_user(purchases);
+  const Groups<std::uint32_t> rows = rows_by_user(purchases);
   std::vector<bool> is_known(purchases.rows.size());
   for (std::size_t user = 0; user < rows.size(); ++user) {
-    random.shuffle(rows[user]);
-    const double count = share * static_cast<double>(rows[user].size()) + random.uniform();
-    for (const std::uint32_t place : rows[user].first(
-             std::clamp<std::size_t>(static_cast<std::size_t>(count), 1, rows[user].size()))) {
-      is_known[place] = true;
+    bool is_any_known = false;
+    for (const std::uint32_t place : rows[user]) {
+      is_known[place] = random.chance(share);
+      is_any_known = is_any_known || is_known[place];
+    }
+    if (!is_any_known) {
+      is_known[rows[user][random.below(rows[user].size())]] = true;
     }
   }
   return is_known;

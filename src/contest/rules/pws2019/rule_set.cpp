@@ -74,6 +74,7 @@ Description describe() {
 std::vector<Region> regions_of(const Places& places) {
   const auto steps = [&](double Position::* axis) {
     std::vector<double> values;
+    values.reserve(places.size());
     for (const Position& position : places.positions) {
       values.push_back(position.*axis);
     }
@@ -86,6 +87,7 @@ std::vector<Region> regions_of(const Places& places) {
   const auto row = steps(&Position::north);
   const auto column = steps(&Position::east);
   std::vector<Region> regions;
+  regions.reserve(places.size());
   for (const Position& position : places.positions) {
     regions.push_back(region_at(row(position), column(position)));
   }
@@ -169,6 +171,7 @@ class Rules2019 : public RuleSet {
       }
     }
     std::vector<Dataset> datasets;
+    datasets.reserve(parts);
     for (std::size_t part = 0; part < parts; ++part) {
       datasets.push_back(
           {{description_.original.file_name, write_traces(later[part], kUserHeader)},
