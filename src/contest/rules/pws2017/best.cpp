@@ -20,6 +20,7 @@ using linking::Candidate;
 
 constexpr int kRounds = 4;
 constexpr std::size_t kCandidates = 32;
+constexpr float kClearLead = 10;
 
 struct Clue {
   Key key;
@@ -102,8 +103,13 @@ class Linker {
       if (round > 0) {
         learn();
       }
-      candidates_ = parallel_groups<Candidate>(
-          released_.size(), [&](std::size_t basket, auto& list) { shortlist(basket, list); });
+      candidates_ = parallel_groups<Candidate>(released_.size(), [&](std::size_t i, auto& list) {
+        if (round > 0 && is_settled(i)) {
+          list.assign(candidates_[i].begin(), candidates_[i].end());
+        } else {
+          shortlist(i, list);
+        }
+      });
       chances_ = linking::weigh_claims(candidates_, periods_, order_.size(), 1);
       links_ = linking::assign(candidates_, chances_, periods_);
     }
@@ -187,6 +193,13 @@ class Linker {
     for (Candidate& candidate : list) {
       candidate.evidence += lift;
     }
+  }
+
+  /// Linked to a customer who is so far ahead that another look would change nothing.
+  bool is_settled(std::size_t basket) const {
+    const auto ranked = candidates_[basket];
+    return ranked.size() > 1 && ranked[0].person == links_[basket] &&
+           ranked[0].evidence - ranked[1].evidence > kClearLead;
   }
 
   float chance_of_link(std::size_t basket) const {
