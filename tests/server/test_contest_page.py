@@ -11,7 +11,7 @@ PATIENT = {"timeout": 30_000}
 
 @pytest.fixture
 def visit(browser, contest):
-    """Opens the contest in a browser of its own. Script errors and outside requests fail the test."""
+    """Opens the contest in its own browser. Script errors and outside requests fail the test."""
     contexts, faults = [], []
 
     def visit():
