@@ -286,6 +286,13 @@ def test_tables_that_cannot_be_used_are_refused(cli):
     assert "two different counts" in cli.error("subtract", "t.csv")
 
 
+def test_a_name_that_the_nesting_spells_otherwise_is_refused(cli):
+    cli.write("zones.csv", NESTING)
+    cli.write("p.csv", "place,count\na,*\nb,30\nc,41\nd,20\ne,27\n")
+    cli.write("d.csv", "district,count\nNorth,73\nsouth,47\n")
+    assert "'North'" in cli.error("subtract", "p.csv", "d.csv", "--nesting", "zones.csv")
+
+
 def test_the_findings_are_for_their_owner_alone(cli):
     cli.write("t.csv", "place,count\na,<10\nb,40\nTotal,43\n")
     cli.run("subtract", "t.csv", "-o", "leaks.csv", status=3)

@@ -305,12 +305,14 @@ std::vector<Axis> find_axes(const Tables& tables, const std::vector<Nesting>& ne
     const Kind kind = key.first;
     std::optional<Leaves> leaves;
     Nesting nesting;
+    bool has_file = false;
     if (kind == Kind::kTime) {
       leaves = leaves_of_times(all.columns);
     } else {
       for (std::size_t i = 0; i < nestings.size(); ++i) {
         if (sorter.of_nesting[i] == (kind == Kind::kSubgroup ? key : kPlaces)) {
           nesting = join(std::move(nesting), nestings[i]);
+          has_file = true;
         }
       }
       add_own_nestings(all, nesting);
@@ -320,6 +322,14 @@ std::vector<Axis> find_axes(const Tables& tables, const std::vector<Nesting>& ne
     }
     if (!leaves) {
       leaves = leaves_of_names(all.columns, nesting);
+    }
+    // A name that is spelled in two ways would cut the tables apart, and hide their leaks.
+    if (has_file && leaves->first_unlisted < leaves->names.size()) {
+      throw InputError(formatted(
+          "--nesting lacks {} of the tables, such as '{}'; check the spelling, and list a place "
+          "that is in no zone with a blank",
+          counted(leaves->names.size() - leaves->first_unlisted, "label", "labels"),
+          leaves->names[leaves->first_unlisted]));
     }
     leaves->names.emplace_back("(the rest)");
 
