@@ -22,7 +22,8 @@ constexpr double kSliceWidth = 0.75;
 const std::array<double, kSlices> kSliceWeights = [] {
   std::array<double, kSlices> weights{};
   for (int slice = 0; slice < kSlices; ++slice) {
-    weights[slice] = kSliceWidth * std::exp(-square((slice - kSlices / 2) * kSliceWidth) / 2) /
+    weights[slice] = kSliceWidth *
+                     std::exp(-square((slice - (kSlices - 1) / 2.0) * kSliceWidth) / 2) /
                      std::sqrt(2 * std::numbers::pi);
   }
   return weights;
