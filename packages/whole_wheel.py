@@ -49,7 +49,7 @@ def keep_statics_private(binary: Path) -> None:
     Two copies of libstdc++ would then number their locale facets with one another's counters.
     """
     with binary.open("r+b") as file:
-        table = ELFFile(file).get_section_by_name(".dynsym")
+        table = ELFFile(file).get_section_by_name(".dynsym")  # type: ignore[no-untyped-call]
         file.seek(table["sh_offset"])
         symbols = bytearray(file.read(table["sh_size"]))
         for info in range(4, len(symbols), table["sh_entsize"]):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -24,25 +25,9 @@ assert pandas.read_parquet("town.parquet").equals(frame)
 json.dump(ashtrace.unicity(frame, points=[2])["unicity"], sys.stdout)
 """
 
-PROGRAM = """
-#include <ashtrace/commands/unicity.hpp>
-#include <iostream>
 
-int main() {
-  ashtrace::UnicityCommandOptions options;
-  options.traces.paths = {"town.csv.gz"};
-  options.unicity.points = {2};
-  std::cout << ashtrace::run_unicity(options).json;
-}
-"""
-
-PROJECT = """
-cmake_minimum_required(VERSION 3.20)
-project(example CXX)
-find_package(ashtrace 0.1 REQUIRED)
-add_executable(example example.cpp)
-target_link_libraries(example ashtrace::ashtrace)
-"""
+def from_the_manual(language):
+    return re.search(f"```{language}\n(.*?)```", (ROOT / "docs/install.md").read_text(), re.S)[1]
 
 
 @pytest.fixture
@@ -119,8 +104,8 @@ def test_pip_installs_from_a_git_url(run, tmp_path, expected):
 
 
 def test_a_short_program_builds_against_the_installed_library(run, tmp_path, expected):
-    (tmp_path / "example.cpp").write_text(PROGRAM)
-    (tmp_path / "CMakeLists.txt").write_text(PROJECT)
+    (tmp_path / "example.cpp").write_text(from_the_manual("cpp"))
+    (tmp_path / "CMakeLists.txt").write_text(from_the_manual("cmake"))
     prefix = tmp_path / "prefix"
     for arguments in (
         ["--install", ROOT / "build/release", "--prefix", prefix],
