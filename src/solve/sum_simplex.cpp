@@ -132,13 +132,15 @@ Range SumSimplex::range_of(std::span<const std::uint32_t> terms, Range rough, st
 }
 
 double SumSimplex::reach(std::span<const std::uint32_t> terms, double sign, double goal) {
-  if (const std::uint32_t unknown = terms[0]; terms.size() == 1) {
-    for (int attempt = 0; attempt < kWalksTried; ++attempt) {
-      if (walk_->reaches(unknown, sign * goal)) {
-        note(unknown, sign * goal);
-        return goal;
+  for (int attempt = 0; attempt < kWalksTried; ++attempt) {
+    if (walk_->reaches(terms, sign, goal)) {
+      if (terms.size() == 1) {
+        note(terms[0], sign * goal);
       }
+      return goal;
     }
+  }
+  if (const std::uint32_t unknown = terms[0]; terms.size() == 1) {
     if (!was_pinned_[2 * unknown + (sign > 0 ? 1 : 0)] && work_ < kMostWork) {
       pin_many(unknown, sign > 0);
     }

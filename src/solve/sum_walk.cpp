@@ -39,7 +39,7 @@ void SumWalk::apply(Change change) {
   }
 }
 
-SumWalk::Change SumWalk::best_mend(std::uint32_t sum, std::uint32_t fixed) {
+SumWalk::Change SumWalk::best_mend(std::uint32_t sum) {
   const double need = -excess(sum);
   const auto terms = sums_.terms[sum];
   Change best{0, 0};
@@ -50,7 +50,7 @@ SumWalk::Change SumWalk::best_mend(std::uint32_t sum, std::uint32_t fixed) {
     at = at + 1 == terms.size() ? 0 : at + 1;
     const double amount = std::clamp(need, static_cast<double>(bounds_[term].low) - values_[term],
                                      static_cast<double>(bounds_[term].high) - values_[term]);
-    if (term == fixed || std::abs(amount) < kMended || direction_[term] * need < 0) {
+    if (std::abs(amount) < kMended || direction_[term] * need < 0) {
       continue;
     }
     double gain = 0;
@@ -67,33 +67,46 @@ SumWalk::Change SumWalk::best_mend(std::uint32_t sum, std::uint32_t fixed) {
   return best;
 }
 
-bool SumWalk::reaches(std::uint32_t unknown, double value) {
+bool SumWalk::reaches(std::span<const std::uint32_t> terms, double sign, double goal) {
   changes_.clear();
   broken_.clear();
-  const auto is_mended = [&](std::uint32_t sum) { return std::abs(excess(sum)) < kMended; };
-  for (Change change{unknown, value - values_[unknown]};;) {
+  const auto make = [&](Change change) {
     apply(change);
     changes_.push_back(change);
-    direction_[change.unknown] = change.amount > 0 ? 1 : -1;
     for (const std::uint32_t sum : sums_of_[change.unknown]) {
       if (std::ranges::find(broken_, sum) == broken_.end()) {
         broken_.push_back(sum);
       }
     }
-    std::erase_if(broken_, is_mended);
-    if (broken_.empty() || changes_.size() == kMostChanges) {
-      break;
-    }
-    change = best_mend(broken_.front(), unknown);
+    std::erase_if(broken_, [&](std::uint32_t sum) { return std::abs(excess(sum)) < kMended; });
+  };
+  if (terms.size() > kMostChanges / 4) {
+    return false;
+  }
+  double lacking = goal;
+  for (const std::uint32_t term : terms) {
+    lacking -= sign * values_[term];
+  }
+  for (const std::uint32_t term : terms) {
+    const auto end = static_cast<double>(sign > 0 ? bounds_[term].high : bounds_[term].low);
+    const double step = std::min(std::max(lacking, 0.0), std::abs(end - values_[term]));
+    lacking -= step;
+    direction_[term] = sign > 0 ? 1 : -1;
+    make({term, sign * step});
+  }
+  while (!broken_.empty() && changes_.size() < kMostChanges) {
+    const Change change = best_mend(broken_.front());
     if (change.amount == 0) {
       break;
     }
+    direction_[change.unknown] = change.amount > 0 ? 1 : -1;
+    make(change);
   }
   for (const auto& [changed, amount] : changes_) {
     apply({changed, broken_.empty() ? (kKept - 1) * amount : -amount});
     direction_[changed] = 0;
   }
-  return broken_.empty();
+  return broken_.empty() && lacking < kMended;
 }
 
 }  // namespace ashtrace

@@ -18,8 +18,8 @@ class SumWalk {
   SumWalk(const KnownSums& sums, std::span<const Range> bounds,
           const Groups<std::uint32_t>& sums_of, std::span<const double> start);
 
-  /// Whether it found a solution in which the unknown has this value.
-  bool reaches(std::uint32_t unknown, double value);
+  /// Whether it found a solution in which `sign` times the sum of `terms` is `goal` or more.
+  bool reaches(std::span<const std::uint32_t> terms, double sign, double goal);
 
  private:
   struct Change {
@@ -28,8 +28,8 @@ class SumWalk {
   };
 
   double excess(std::uint32_t sum, double change = 0) const;
-  /// The change that best mends `sum`, of an unknown other than `fixed`; of amount 0 if none does.
-  Change best_mend(std::uint32_t sum, std::uint32_t fixed);
+  /// The change that best mends `sum`; of amount 0 if none does.
+  Change best_mend(std::uint32_t sum);
   void apply(Change change);
 
   const KnownSums& sums_;
