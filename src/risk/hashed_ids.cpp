@@ -56,7 +56,7 @@ std::optional<HashedIds> try_guesses(std::span<const std::string> ids, std::size
   std::vector<std::uint64_t> starts;
   for (const std::string& id : ids) {
     if (const std::string_view text = bare(id); text.size() == length && is_hexadecimal(text)) {
-      std::from_chars(text.data(), text.data() + digits, starts.emplace_back(), 16);
+      std::from_chars(text.begin(), text.begin() + digits, starts.emplace_back(), 16);
     }
   }
   std::ranges::sort(starts);
