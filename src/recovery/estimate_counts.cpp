@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "ashtrace/base/checks.hpp"
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/text.hpp"
+#include "ashtrace/recovery/estimate/clipped_noise.hpp"
 #include "ashtrace/recovery/estimate/count_sheet.hpp"
 #include "ashtrace/recovery/estimate/table_profile.hpp"
 #include "ashtrace/recovery/estimate/whole_counts.hpp"
@@ -93,9 +95,11 @@ double find_scale(const TableProfile& profile, std::size_t places,
 
 class Estimator {
  public:
-  Estimator(const PublishedCounts& table, std::optional<std::uint64_t> population)
+  Estimator(const PublishedCounts& table, TableProfile profile,
+            std::optional<std::uint64_t> population, bool was_clipped)
       : table_(table),
-        profile_(table),
+        profile_(std::move(profile)),
+        was_clipped_(was_clipped),
         population_(population),
         scale_(find_scale(profile_, table.places.size(), population)),
         base_(scale_ == 1 ? profile_.base : 1) {}
@@ -147,9 +151,11 @@ class Estimator {
                     counted(profile_.unknown, "cell is", "cells are")));
     }
     if (profile_.negative > 0) {
-      notes.push_back(formatted(
-          "Negative values show noise of about ±{:.2g}, which is smoothed over each place's slots.",
-          profile_.noise));
+      notes.push_back(formatted("{} of about ±{:.2g}, which is smoothed over each place's slots.",
+                                was_clipped_
+                                    ? "Brief counts at empty places show noise, clipped at zero,"
+                                    : "Negative values show noise",
+                                profile_.noise));
     } else if (base_ > 1) {
       notes.push_back(formatted(
           "All counts are multiples of {:g}, so they are taken as rounded to the nearest; if they "
@@ -348,6 +354,7 @@ class Estimator {
 
   const PublishedCounts& table_;
   const TableProfile profile_;
+  bool was_clipped_;
   std::optional<std::uint64_t> population_;
   double scale_;
   double base_;
@@ -372,9 +379,12 @@ EstimatedCounts estimate_counts(const PublishedCounts& published,
   if (!published.cells.items.empty()) {
     const PublishedCounts& table = located ? *located : published;
     const TableProfile profile(table);
-    if (const auto bound = estimate::unmarked_bound(table, profile);
-        bound && population &&
-        static_cast<double>(*population) > std::ranges::max(profile.totals)) {
+    const auto clipped = profile.is_shares() ? std::nullopt : estimate::find_clipped_noise(table);
+    if (clipped) {
+      located = estimate::unclipped(table, *clipped);
+    } else if (const auto bound = estimate::unmarked_bound(table, profile);
+               bound && population &&
+               static_cast<double>(*population) > std::ranges::max(profile.totals)) {
       located = with_empty_cells_hidden(table, *bound);
     } else if (bound) {
       result.notes.push_back(formatted(
@@ -382,7 +392,13 @@ EstimatedCounts estimate_counts(const PublishedCounts& published,
           "out, give --hidden-below {0:g}.",
           *bound));
     }
-    result.counts = Estimator(located ? *located : published, population).run(result.notes);
+    const PublishedCounts& mended = located ? *located : published;
+    TableProfile mended_profile(mended);
+    if (clipped) {
+      mended_profile.noise = clipped->deviation;
+    }
+    result.counts = Estimator(mended, std::move(mended_profile), population, clipped.has_value())
+                        .run(result.notes);
   }
   if (result.counts.cells.items.empty()) {
     throw InputError("the table counts nobody");

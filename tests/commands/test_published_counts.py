@@ -1,6 +1,7 @@
 """The chain aggregate, publish, recover, score."""
 
 import csv
+import random
 from collections import Counter
 from datetime import datetime, timedelta
 
@@ -202,3 +203,21 @@ def test_stray_spaces_and_rows_among_the_tracks_change_no_figure(town):
     untidy = score(town, "town.csv")
     assert untidy.pop("input")["notes"] == ["Left out of the tracks: 1 row with no time."]
     assert untidy == {key: value for key, value in clean.items() if key != "input"}
+
+
+def test_noise_that_was_clipped_at_zero_adds_no_people(town):
+    draw = random.Random(1)
+
+    def clipped(count):
+        return max(0, round(count + 3 * (draw.expovariate(1) - draw.expovariate(1))))
+
+    found = recover(town, publish(town, clipped))
+    assert "clipped at zero" in found["notes"][0]
+    assert found["tracks"] == pytest.approx(PEOPLE, rel=0.15)
+
+
+@pytest.mark.parametrize("seen", [0.1, 0.3, 0.7])
+def test_people_who_are_seen_now_and_then_are_not_noise(town, seen):
+    draw = random.Random(1)
+    published = publish(town, lambda count: sum(draw.random() < seen for _ in range(count)))
+    assert recover(town, published)["notes"] == []
