@@ -24,7 +24,8 @@ ashtrace_layer(simulate ON geo wifi)
 
 ashtrace_layer(io ON geo protect wifi
   WITH Arrow::arrow_shared Parquet::parquet_shared FastFloat::fast_float hwy::hwy
-       boost_headers iconv nlohmann_json::nlohmann_json sodium tomlplusplus::tomlplusplus)
+       boost_headers iconv nlohmann_json::nlohmann_json pugixml::pugixml sodium
+       tomlplusplus::tomlplusplus)
 target_compile_definitions(ashtrace_io PRIVATE TOML_HEADER_ONLY=0 TOML_ENABLE_FORMATTERS=0)
 
 ashtrace_layer(protect ON geo WITH boost_headers Eigen3::Eigen hwy::hwy hwy::hwy_contrib sodium)

@@ -10,6 +10,7 @@
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/io/detail/count_entries.hpp"
 #include "ashtrace/io/detail/csv_layout.hpp"
+#include "ashtrace/io/detail/data_files.hpp"
 #include "ashtrace/io/detail/infer_timeline.hpp"
 #include "ashtrace/io/detail/place_history.hpp"
 #include "ashtrace/io/detail/place_list.hpp"
@@ -283,7 +284,12 @@ CountsReading read_counts(const CountsSource& source) {
   CountEntries table = detail::read_count_entries(source);
   drop_totals(table);
   join_padded_names(table);
-  PublishedCounts counts = detail::settle_entries(table, source);
+  CountsSource located = source;
+  if (auto found = detail::list_data_files(source).pick_places(
+          !source.places && table.places.frame == Frame::kNone, table.notes)) {
+    located.places = std::move(found);
+  }
+  PublishedCounts counts = detail::settle_entries(table, located);
   return {std::move(counts), std::move(table.notes)};
 }
 

@@ -17,8 +17,23 @@ std::optional<double> finite_number(std::string_view digits, LoneMark mark) {
   return value && std::isfinite(*value) ? value : std::nullopt;
 }
 
+/// "12" of "12 people", or of "12 p" for provisional; but not of "12 k".
+std::string_view without_unit(std::string_view text) {
+  constexpr std::array<std::string_view, 11> kMultiples{
+      "k",       "m",        "mn",        "mio",     "bn",      "tsd",
+      "hundred", "thousand", "thousands", "million", "millions"};
+  const std::size_t space = std::min(text.rfind(' '), text.size());
+  const std::string unit = lower_case(trim(text.substr(space)));
+  const bool is_unit = unit.find_first_not_of("abcdefghijklmnopqrstuvwxyz") == std::string::npos &&
+                       std::ranges::count(kMultiples, unit) == 0;
+  return is_unit ? text.substr(0, space) : text;
+}
+
 PublishedCell interpret(std::string_view text, LoneMark mark, std::optional<double> hidden_below) {
   if (const auto value = finite_number(text, mark)) {
+    return {0, Kind::kShown, *value};
+  }
+  if (const auto value = finite_number(without_unit(text), mark)) {
     return {0, Kind::kShown, *value};
   }
   const std::string lower = lower_case(text);
@@ -79,7 +94,12 @@ PublishedCell blank_cell(std::optional<double> hidden_below) {
 std::vector<PublishedCell> interpret_cells(const std::vector<std::string>& texts, char separator,
                                            std::optional<double> hidden_below,
                                            std::vector<std::string>& notes) {
-  const bool has_thousands = separator != 0 && has_thousands_marks(texts, separator);
+  std::vector<std::string> figures;
+  figures.reserve(texts.size());
+  for (const std::string& text : texts) {
+    figures.emplace_back(without_unit(trim(text)));
+  }
+  const bool has_thousands = separator != 0 && has_thousands_marks(figures, separator);
   if (has_thousands) {
     notes.emplace_back("The mark in numbers such as 1,234 or 1.234 is taken to group thousands.");
   }
@@ -88,6 +108,17 @@ std::vector<PublishedCell> interpret_cells(const std::vector<std::string>& texts
   for (const std::string& text : texts) {
     cells.push_back(interpret(trim(text), has_thousands ? LoneMark::kThousands : LoneMark::kDecimal,
                               hidden_below));
+  }
+  for (std::size_t i = 0; i < texts.size(); ++i) {
+    // Not the 2 of "km2".
+    const std::size_t digit = texts[i].find_first_of("0123456789");
+    if (cells[i].kind == Kind::kUnknown && digit != std::string::npos &&
+        (digit == 0 || texts[i][digit - 1] < 'A')) {
+      notes.emplace_back(
+          "Some cells hold digits among other signs, and are taken as unknown; if they are counts, "
+          "write them as plain numbers.");
+      break;
+    }
   }
   mark_sentinel(cells, notes);
   if (!hidden_below && std::ranges::binary_search(texts, "*")) {

@@ -4,6 +4,7 @@
 
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/io/detail/csv_layout.hpp"
+#include "ashtrace/io/detail/data_files.hpp"
 #include "ashtrace/io/detail/time_text.hpp"
 
 namespace ashtrace::detail {
@@ -45,6 +46,17 @@ Columns all_but(const Header& header, const Columns& taken) {
     }
   }
   return rest;
+}
+
+/// People's numbers could pass for counts.
+void refuse_traces(const Header& header) {
+  Role people = user_role({});
+  std::erase(people.names, "id");
+  if (people.find(header)) {
+    refuse_header(header, "has a column of people and none for the count",
+                  "if it holds traces, count them first with ashtrace aggregate, and if not, name "
+                  "the column with --count");
+  }
 }
 
 }  // namespace
@@ -96,7 +108,7 @@ Table open_counts(const CountsSource& source) {
   std::ranges::copy(time_roles(source.time), std::back_inserter(roles));
   roles.push_back(place_role(source.place, false));
   roles.push_back(count_role(source.count));
-  return {list_files({source.path}, source.places.value_or("")), {roles, {}, source.encoding}};
+  return {list_data_files(source).data, {roles, {}, source.encoding}};
 }
 
 CountsLayout::CountsLayout(const CountsSource& source, const Header& header) {
@@ -116,6 +128,9 @@ CountsLayout::CountsLayout(const CountsSource& source, const Header& header) {
   }
   auto name = role.find(header);
   const auto count = count_role(source.count).find(header);
+  if (!count && !time.empty() && (name || place.frame != Frame::kNone)) {
+    refuse_traces(header);
+  }
   const Columns rest = filter(all_but(header, columns), [&](std::size_t column) {
     return column != name && !names_no_place(header.names[column]);
   });

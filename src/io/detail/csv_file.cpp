@@ -1,3 +1,5 @@
+#include "ashtrace/io/detail/csv_file.hpp"
+
 #include <algorithm>
 #include <mutex>
 #include <utility>
@@ -5,7 +7,7 @@
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/io/detail/csv_layout.hpp"
-#include "ashtrace/io/detail/table_file.hpp"
+#include "ashtrace/io/detail/gps_files.hpp"
 
 namespace ashtrace::detail {
 namespace {
@@ -31,13 +33,36 @@ struct Piece {
   std::string_view text() const { return {bytes.data(), size}; }
 };
 
+StartedText start_text(const std::string& path, std::shared_ptr<arrow::io::RandomAccessFile> file,
+                       const std::optional<std::string>& encoding) {
+  StartedText text{path, std::make_unique<ByteSource>(path, std::move(file), encoding)};
+  std::string& head = text.head;
+  const auto is_line_end = [](char c) { return c == '\n' || c == '\r'; };
+  do {
+    const std::size_t size = head.size();
+    head.resize(std::max(2 * size, kHeadBytes));
+    head.resize(size + text.source->read(head.data() + size, head.size() - size));
+    text.is_whole = head.size() == size;
+  } while (!text.is_whole && head.size() < kLongestRow &&
+           (head.size() < kHeadBytes / 2 || std::ranges::count_if(head, is_line_end) < 16));
+  while (head.starts_with(kByteOrderMark)) {
+    head.erase(0, kByteOrderMark.size());
+  }
+  return text;
+}
+
 class CsvFile : public TableFile {
  public:
-  CsvFile(const std::string& path, std::shared_ptr<arrow::io::RandomAccessFile> file,
-          const CsvOptions& options, const CsvFile* like)
-      : source_(path, std::move(file), options.encoding), keeps_totals_(options.keeps_totals) {
-    header.path = path;
-    read_head();
+  CsvFile(StartedText text, const CsvOptions& options, const CsvFile* like, std::size_t title_lines)
+      : source_(std::move(text.source)),
+        keeps_totals_(options.keeps_totals),
+        held_(std::move(text.head)),
+        is_at_end_(text.is_whole) {
+    const std::string& path = text.path;
+    for (std::size_t line = 0; line < title_lines; ++line) {
+      const std::size_t end = std::min(held_.find_first_of("\r\n"), held_.size());
+      held_.erase(0, end + (held_.compare(end, 2, "\r\n") == 0 ? 2 : 1));
+    }
     const std::string_view known = like != nullptr ? like->layout_.header_line : std::string_view();
     if (!known.empty() && like->layout_.body_line == 2 && like->layout_.body <= held_.size() &&
         trim(std::string_view(held_).substr(0, like->layout_.body)) == known &&
@@ -48,7 +73,7 @@ class CsvFile : public TableFile {
           find_layout(path, is_at_end_ ? held_ + "\r\n" : held_, options.roles, options.columns);
     }
     held_.erase(0, layout_.body);
-    next_line_ = layout_.body_line;
+    next_line_ = title_lines + layout_.body_line;
     header = {path, layout_.names, layout_.dialect.separator, "", layout_.can_be_quoted};
   }
 
@@ -61,7 +86,7 @@ class CsvFile : public TableFile {
       if (!take(piece)) {
         return false;
       }
-      const std::size_t before = std::exchange(position_, source_.position());
+      const std::size_t before = std::exchange(position_, source_->position());
       progress.advance(position_ - before);
     }
     find_marks(piece.text(), layout_.dialect, piece.marks);
@@ -99,22 +124,9 @@ class CsvFile : public TableFile {
   std::size_t read_into(char* bytes, std::size_t size) {
     // A failure ends the file for the other threads too.
     const bool was_at_end = std::exchange(is_at_end_, true);
-    const std::size_t count = was_at_end ? 0 : source_.read(bytes, size);
+    const std::size_t count = was_at_end ? 0 : source_->read(bytes, size);
     is_at_end_ = count == 0;
     return count;
-  }
-
-  void read_head() {
-    const auto is_line_end = [](char c) { return c == '\n' || c == '\r'; };
-    do {
-      const std::size_t size = held_.size();
-      held_.resize(std::max(2 * size, kHeadBytes));
-      held_.resize(size + read_into(held_.data() + size, held_.size() - size));
-    } while (!is_at_end_ && held_.size() < kLongestRow &&
-             (held_.size() < kHeadBytes / 2 || std::ranges::count_if(held_, is_line_end) < 16));
-    while (held_.starts_with(kByteOrderMark)) {
-      held_.erase(0, kByteOrderMark.size());
-    }
   }
 
   bool take(Piece& piece) {
@@ -235,13 +247,13 @@ class CsvFile : public TableFile {
     }
   }
 
-  ByteSource source_;
+  std::unique_ptr<ByteSource> source_;
   bool keeps_totals_;
   CsvLayout layout_;
   std::mutex mutex_;
   /// Read, but not yet part of a piece.
   std::string held_;
-  bool is_at_end_ = false;
+  bool is_at_end_;
   std::size_t next_line_ = 1;
   std::size_t pieces_ = 0;
   std::size_t position_ = 0;
@@ -252,8 +264,17 @@ class CsvFile : public TableFile {
 std::unique_ptr<TableFile> open_csv(const std::string& path,
                                     std::shared_ptr<arrow::io::RandomAccessFile> file,
                                     const CsvOptions& options, const TableFile* like) {
-  return std::make_unique<CsvFile>(path, std::move(file), options,
-                                   dynamic_cast<const CsvFile*>(like));
+  StartedText text = start_text(path, std::move(file), options.encoding);
+  if (auto log = options.columns.empty() ? open_gps_log(text) : nullptr) {
+    return log;
+  }
+  return std::make_unique<CsvFile>(std::move(text), options, dynamic_cast<const CsvFile*>(like), 0);
+}
+
+std::unique_ptr<TableFile> open_headless_csv(StartedText text, std::vector<std::string> columns,
+                                             std::size_t title_lines) {
+  return std::make_unique<CsvFile>(std::move(text), CsvOptions{.columns = std::move(columns)},
+                                   nullptr, title_lines);
 }
 
 }  // namespace ashtrace::detail

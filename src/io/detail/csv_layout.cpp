@@ -89,9 +89,18 @@ bool repeats_a_word(const Line& line) {
 /// The length of a row of units at the start of `rows`; 0 if there is none.
 std::size_t units_length(std::string_view rows, Dialect dialect) {
   const std::vector<Line> lines = split_lines(rows, dialect, 2);
-  const bool is_units = lines.size() == 2 && std::ranges::none_of(lines[0].fields, has_digit) &&
-                        std::any_of(lines[0].fields.begin() + 1, lines[0].fields.end(), is_remark);
+  const bool is_units =
+      lines.size() == 2 && std::ranges::none_of(lines[0].fields, has_digit) &&
+      (lines[0].fields[0].empty() ||
+       std::any_of(lines[0].fields.begin() + 1, lines[0].fields.end(), is_remark));
   return is_units ? lines[0].end : 0;
+}
+
+/// Where lines end in a carriage return alone, a quoted field may still hold a line feed.
+char find_newline(std::string_view head) {
+  head = head.substr(0, head.find_last_not_of("\r\n") + 1);
+  const auto feeds = std::ranges::count(head, '\n');
+  return std::ranges::count(head, '\r') > (feeds == 0 ? 0 : 3 * feeds + 3) ? '\r' : '\n';
 }
 
 struct Candidate {
@@ -102,8 +111,7 @@ struct Candidate {
 
 Candidate find_best_line(std::string_view head, std::span<const Role> roles, std::size_t width) {
   Candidate best;
-  const char newline =
-      head.find('\n') + 1 >= head.size() && trim(head).find('\r') != kNowhere ? '\r' : '\n';
+  const char newline = find_newline(head);
   for (const char separator : {',', '\t', ';', '|', ' '}) {
     const Dialect dialect{separator, newline};
     const std::vector<Line> lines = split_lines(head, dialect, width > 0 ? 1 : kMostTitleLines);

@@ -11,6 +11,7 @@
 
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/text.hpp"
+#include "ashtrace/io/detail/gps_files.hpp"
 #include "ashtrace/io/memory_files.hpp"
 
 namespace ashtrace::detail {
@@ -27,7 +28,13 @@ bool is_table_in_folder(const fs::path& relative) {
                         lower_case(relative.stem().native()).starts_with("licen");
   return std::ranges::none_of(relative, is_hidden) && !is_prose &&
          (kind.is_parquet() || kind.extension == ".csv" || kind.extension == ".tsv" ||
-          kind.extension == ".txt" || relative.filename().native().starts_with("part-"));
+          kind.extension == ".txt" || kind.extension == ".gpx" || kind.extension == ".plt" ||
+          relative.filename().native().starts_with("part-"));
+}
+
+/// The means of transport that GeoLife lists beside some people's logs.
+bool is_geolife_labels(const fs::path& path) {
+  return path.filename() == "labels.txt" && fs::is_directory(path.parent_path() / kGeoLifeLogs);
 }
 
 std::string partition_value(std::string_view escaped) {
@@ -39,7 +46,7 @@ std::vector<InputFile> list_folder(const std::string& folder) {
   for (const auto& entry :
        fs::recursive_directory_iterator(folder, fs::directory_options::follow_directory_symlink)) {
     const fs::path relative = entry.path().lexically_relative(folder);
-    if (entry.is_directory() || !is_table_in_folder(relative)) {
+    if (entry.is_directory() || !is_table_in_folder(relative) || is_geolife_labels(entry.path())) {
       continue;
     }
     InputFile& file = files.emplace_back(entry.path());
@@ -52,7 +59,8 @@ std::vector<InputFile> list_folder(const std::string& folder) {
     }
   }
   if (files.empty()) {
-    throw InputError(formatted("{} holds no .csv, .tsv, .txt or .parquet file", folder));
+    throw InputError(
+        formatted("{} holds no .csv, .tsv, .txt, .parquet, .gpx or .plt file", folder));
   }
   std::ranges::sort(files, {}, &InputFile::path);
   return files;

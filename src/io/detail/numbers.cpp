@@ -36,6 +36,10 @@ std::string without_ornaments(std::string_view written) {
     replace_all(text, gap, " ");
   }
   replace_all(text, "−", "-");
+  // Full-width signs and digits, from "＋" to "９", follow the order of ASCII.
+  for (char c = '+'; c <= '9' && text.find("\xef\xbc") != std::string::npos; ++c) {
+    replace_all(text, std::string("\xef\xbc") + static_cast<char>(c + 0x60), {&c, 1});
+  }
   text = std::string(trim(text));
   if (text.starts_with('(') && text.ends_with(')')) {
     return '-' + text.substr(1, text.size() - 2);

@@ -19,6 +19,16 @@ std::string loose_name(std::string_view name) {
   return loose.erase(0, std::min(loose.find_first_not_of('0'), loose.size()));
 }
 
+/// In one case, and with no-break spaces as plain ones.
+std::string as_spoken(std::string_view name) {
+  constexpr std::string_view kNoBreak = "\u00a0";
+  std::string plain = lower_case(name);
+  for (auto at = plain.find(kNoBreak); at != std::string::npos; at = plain.find(kNoBreak, at)) {
+    plain.replace(at, kNoBreak.size(), " ");
+  }
+  return without_decimals(plain);
+}
+
 /// Finds names by a simpler form, unless two share it.
 class NameIndex {
  public:
@@ -233,9 +243,11 @@ std::vector<PlaceId> match_places(const Places& places, const Places& list) {
   match(places.names, list.names);
   if (std::ranges::find(matches, kUnseen) != matches.end()) {
     const NameIndex index(list.names, without_decimals);
+    const NameIndex spoken(list.names, as_spoken);
     for (PlaceId place = 0; place < places.size(); ++place) {
       const std::string_view name = places.names[place];
       matches[place] = matches[place] == kUnseen ? index.find(name) : matches[place];
+      matches[place] = matches[place] == kUnseen ? spoken.find(name) : matches[place];
       // The guard of a name that a spreadsheet would run, where it was left on.
       if (matches[place] == kUnseen && name.starts_with('\'')) {
         matches[place] = index.find(name.substr(1));
@@ -261,11 +273,11 @@ std::string describe_unmatched(const Places& places, const std::vector<PlaceId>&
       hints.push_back(formatted("'{}' may be its '{}'", places.names[place], list.names[like]));
     }
   }
-  return formatted(
-      "{} among the places of {}{}.", counted(unmatched, "place isn't", "places aren't"), list_path,
-      hints.empty()
-          ? ""
-          : ": " + join_words(hints, "and") + "; names must agree in leading zeros and in case");
+  return formatted("{} among the places of {}{}.",
+                   counted(unmatched, "place isn't", "places aren't"), list_path,
+                   hints.empty() ? ""
+                                 : ": " + join_words(hints, "and") +
+                                       "; names must agree in leading zeros and in punctuation");
 }
 
 }  // namespace ashtrace::detail

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <condition_variable>
 #include <exception>
 #include <mutex>
 #include <utility>
@@ -9,6 +10,7 @@
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/parallel.hpp"
 #include "ashtrace/base/text.hpp"
+#include "ashtrace/io/detail/gps_files.hpp"
 #include "ashtrace/io/detail/typed_cells.hpp"
 #include "ashtrace/io/memory_files.hpp"
 
@@ -44,6 +46,7 @@ class Table::Scan {
       } catch (...) {
         is_stopped_ = true;
         const std::scoped_lock lock(mutex_);
+        opened_.notify_all();
         if (!fault_ || block.order < fault_order_) {
           fault_ = std::current_exception();
           fault_order_ = block.order;
@@ -57,7 +60,7 @@ class Table::Scan {
 
  private:
   void work(std::size_t worker, RowBlock& block) {
-    while (const std::shared_ptr<Job> job = next_job()) {
+    while (const std::shared_ptr<Job> job = next_job(block.order)) {
       RowBlock own;
       own.columns.resize(job->own.size());
       for (const auto& constant : job->constants) {
@@ -88,16 +91,25 @@ class Table::Scan {
     }
   }
 
-  std::shared_ptr<Job> next_job() {
-    const std::scoped_lock lock(mutex_);
+  /// `order` is set to that of a file being opened, for any fault in it.
+  std::shared_ptr<Job> next_job(std::uint64_t& order) {
+    std::unique_lock lock(mutex_);
     while (!is_stopped_ && next_file_ < table_.files_.size()) {
-      const auto job = std::make_shared<Job>(next_file_, table_.open(next_file_));
-      ++next_file_;
+      const auto job = std::make_shared<Job>(next_file_++);
+      order = job->number << 32;
+      // Opening is most of the work on a small file.
+      ++opening_;
+      lock.unlock();
+      job->file = table_.open(job->number);
+      lock.lock();
+      --opening_;
+      opened_.notify_all();
       if (!job->file->header.names.empty()) {
         plan(*job);
         return open_.emplace_back(job);
       }
     }
+    opened_.wait(lock, [&] { return is_stopped_ || opening_ == 0 || !open_.empty(); });
     return is_stopped_ || open_.empty() ? nullptr : open_[next_shared_++ % open_.size()];
   }
 
@@ -130,6 +142,8 @@ class Table::Scan {
   Progress progress_;
   std::atomic<bool> is_stopped_ = false;
   std::mutex mutex_;
+  std::condition_variable opened_;
+  std::size_t opening_ = 0;
   std::size_t next_file_ = 0;
   std::size_t next_shared_ = 0;
   std::vector<std::shared_ptr<Job>> open_;
@@ -166,6 +180,12 @@ std::unique_ptr<TableFile> Table::open(std::size_t file) const {
   std::vector<std::string>& names = opened->header.names;
   for (const auto& [key, value] : files_[file].partition) {
     if (!names.empty()) {
+      // The person that a GPS log is given yields to one that the folders or the options name.
+      const auto guess = std::ranges::find_if(names, is_guessed_person);
+      if (guess != names.end() &&
+          (key == kNameOfFile || key == kNameOfFolder || user_role({}).fits(plain_name(key)))) {
+        guess->clear();
+      }
       // A column that the file has too is read from the file.
       names.push_back(std::ranges::find(names, key) == names.end() ? key : "");
     }

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
 
-#include "ashtrace/base/checks.hpp"
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/text.hpp"
+#include "ashtrace/io/detail/trace_files.hpp"
 #include "ashtrace/io/geojson.hpp"
 #include "ashtrace/io/places_reader.hpp"
 
@@ -42,33 +41,6 @@ void check_is_person(const Header& header, const ReadSummary& columns) {
   }
 }
 
-/// Gives each file a column that holds its own name, or that of the first folder on its path that
-/// not all the files are in.
-void name_people(const TraceSource& source, std::vector<InputFile>& files) {
-  namespace fs = std::filesystem;
-  if (source.user) {
-    throw UsageError("give only one of --user and --user-from");
-  }
-  const bool is_folder =
-      parse_choice<bool>("--user-from", *source.user_from, {{"file", false}, {"folder", true}});
-  std::vector<std::vector<fs::path>> folders;
-  std::size_t shared = std::numeric_limits<std::size_t>::max();
-  for (const InputFile& file : files) {
-    const fs::path folder = fs::absolute(file.path).lexically_normal().parent_path();
-    const auto& parts = folders.emplace_back(folder.begin(), folder.end());
-    shared =
-        std::min<std::size_t>(shared, std::ranges::mismatch(parts, folders[0]).in1 - parts.begin());
-  }
-  for (std::size_t i = 0; i < files.size(); ++i) {
-    const fs::path stem = fs::path(files[i].path).stem();
-    const bool is_packed = FileKind::of(files[i].path).compression != Compression::kNone;
-    files[i].partition.emplace_back(*user_column(source),
-                                    is_folder ? folders[i][std::min(shared, folders[i].size() - 1)]
-                                    : is_packed ? stem.stem()
-                                                : stem);
-  }
-}
-
 }  // namespace
 
 Frame frame_in(const Header& header, const TraceSource& source) {
@@ -76,19 +48,6 @@ Frame frame_in(const Header& header, const TraceSource& source) {
   const auto columns =
       trip ? trip->start.coordinates : find_coordinates(header, source.lat, source.lon);
   return !columns ? Frame::kNone : columns->are_degrees ? Frame::kDegrees : Frame::kMetres;
-}
-
-Table open_traces(const TraceSource& source) {
-  std::vector<Role> roles = coordinate_roles(source.lat, source.lon);
-  std::ranges::copy(time_roles(source.time), std::back_inserter(roles));
-  std::ranges::copy(trip_roles(source), std::back_inserter(roles));
-  roles.push_back(user_role(source.user));
-  roles.push_back(place_role(source.place, false));
-  std::vector<InputFile> files = list_files(source.paths, source.places.value_or(""));
-  if (source.user_from) {
-    name_people(source, files);
-  }
-  return {std::move(files), {roles, source.columns, source.encoding}};
 }
 
 TracePlan::TracePlan(const TraceSource& trace_source, RowUse row_use, const Header& first,
@@ -152,7 +111,11 @@ PlaceRules TracePlan::add_place(const std::string& end, const EndColumns& column
 }
 
 void TracePlan::plan_trace(const Header& first) {
-  user = add("user", user_role(user_column(source)).require(first, "name it with --user"));
+  const auto people = user_role(user_column(source)).find(first);
+  if (!people) {
+    refuse_without_people(first, source);
+  }
+  user = add("user", *people);
   if (source.needs_times) {
     add_time("", find_time(first, source.time), time);
     if (time.empty()) {

@@ -10,6 +10,7 @@
 #include "ashtrace/io/detail/numbers.hpp"
 #include "ashtrace/io/detail/scanned_rows.hpp"
 #include "ashtrace/io/detail/time_reader.hpp"
+#include "ashtrace/io/detail/trace_files.hpp"
 #include "ashtrace/io/detail/trace_plan.hpp"
 #include "ashtrace/io/detail/whole_ids.hpp"
 #include "ashtrace/model/trips.hpp"
@@ -364,8 +365,10 @@ ScannedRows scan_rows(const Table& table, const TracePlan& plan, const TimeRules
   return scanned;
 }
 
-TraceRows read_rows(const TraceSource& source, RowUse use, bool merges_positions) {
-  const Table table = open_traces(source);
+TraceRows read_rows(const TraceSource& given, RowUse use, bool merges_positions) {
+  TraceFiles files = open_trace_files(given);
+  const Table& table = files.table;
+  const TraceSource& source = files.source;
   TimeRules rules(table, source.zone, source.time_format);
   rules.may_infer_order = !source.is_domain_declared;
   TracePlan plan(source, use, table.header());
@@ -374,7 +377,11 @@ TraceRows read_rows(const TraceSource& source, RowUse use, bool merges_positions
   with_date_order(
       table, [&](const Header& header) { return plan.choose_times(header); }, rules,
       [&] { scanned = scan_rows(table, plan, rules); });
+  scanned.rows.summary.notes = std::move(files.notes);
   settle_rows(table, plan, rules, scanned);
+  if (source.places != given.places) {
+    scanned.rows.summary.files.push_back(*source.places);
+  }
   return std::move(scanned).at_places();
 }
 
