@@ -225,6 +225,8 @@ def test_no_id_reaches_the_driver(command, visits, towers, tmp_path):
 def test_what_is_not_served_is_refused(visits):
     with pytest.raises(ashtrace.UsageError, match="`population` is not served"):
         spread("unicity", visits, population=10**6)
+    with pytest.raises(ashtrace.UsageError, match="`flows` is not served"):
+        spread("aggregate", visits, flows=True)
     with pytest.raises(ashtrace.UsageError, match="`user_from` is not served"):
         spread("unicity", visits, user_from="file")
     ends = {"start_time": visits.time, "start_place": "a", "end_place": "b", "user": "c"}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import warnings
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -69,7 +70,9 @@ class Cluster:
         _release(self._parts)
         self._parts = _cache(rows.mapInArrow(read, _tasks.KEPT_OR_REPLY))
         replies = _filled(self._parts, "reply")
-        return _gather(request, replies, replies.count())
+        with _batches_limited_by_rows(self._session):
+            count = replies.count()
+        return _gather(request, replies, count)
 
     def _deal(self, request: bytes, count: int) -> bytes:
         split = partial(_tasks.split, request, self._keys(count))
@@ -108,6 +111,18 @@ def _leaves(name: str, column: Any, kind: Any) -> Iterator[tuple[str, Any, Any]]
         return
     for field in kind.fields:
         yield from _leaves(f"{name}.{field.name}", column.getField(field.name), field.dataType)
+
+
+@contextmanager
+def _batches_limited_by_rows(session: Any) -> Iterator[None]:
+    """With a limit on bytes, Spark measures the batch after each row, which slows it by a third."""
+    key = "spark.sql.execution.arrow.maxBytesPerBatch"
+    before = session.conf.get(key)
+    session.conf.set(key, str(2**31 - 1))
+    try:
+        yield
+    finally:
+        session.conf.set(key, before)
 
 
 def _cache(frame: Any) -> Any:
