@@ -21,7 +21,7 @@ constexpr std::uint64_t kRowsInShard = 4'000'000;
 ReadRequest request_for(const detail::Table& table, const detail::TracePlan& plan,
                         const detail::TimeRules& rules) {
   ReadRequest request{.source = plan.source,
-                      .listed = plan.snapped_to,
+                      .listed = plan.snapped_to.value_or(Places()),
                       .header = table.header().names,
                       .order = rules.order};
   if (plan.grid && plan.grid->zones() != nullptr) {
