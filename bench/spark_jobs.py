@@ -20,8 +20,8 @@ def with_ashtrace(traces: Any) -> list[float]:
     return [each["estimate"] for each in ashtrace.spark.unicity(traces, grid="exact").unicity]
 
 
-def cpu_seconds() -> float:
-    """Of this process and all that it has started."""
+def cpu_seconds() -> dict[int, float]:
+    """Of this process and all that it has started, each apart, as Spark ends idle workers."""
     parents, ticks = {}, {}
     for path in Path("/proc").glob("[0-9]*/stat"):
         with contextlib.suppress(OSError):
@@ -31,7 +31,7 @@ def cpu_seconds() -> float:
     family = [os.getpid()]
     for member in family:
         family += [pid for pid, parent in parents.items() if parent == member]
-    return sum(ticks[pid] for pid in family) / os.sysconf("SC_CLK_TCK")
+    return {pid: ticks[pid] / os.sysconf("SC_CLK_TCK") for pid in family}
 
 
 def measure(job: Callable[[Any], list[float]], traces: Any) -> dict[str, Any]:
@@ -41,7 +41,8 @@ def measure(job: Callable[[Any], list[float]], traces: Any) -> dict[str, Any]:
     Path("/proc/self/clear_refs").write_text("5")
     start, cpu_before = time.perf_counter(), cpu_seconds()
     shares = job(traces)
-    seconds, cpu = time.perf_counter() - start, cpu_seconds() - cpu_before
+    seconds = time.perf_counter() - start
+    cpu = sum(used - cpu_before.get(pid, 0) for pid, used in cpu_seconds().items())
     peak_kb = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
     management.getMemoryMXBean().gc()
     heap = management.getMemoryMXBean().getHeapMemoryUsage().getUsed()
@@ -63,7 +64,6 @@ def main(small: str, large: str) -> None:
         for path in (small, small, large):
             for name, job in jobs.items():
                 runs[path][name] = measure(job, spark.read.parquet(path))
-                print(name, runs[path][name], file=sys.stderr)
         spark.stop()
     print(json.dumps(runs))
 
