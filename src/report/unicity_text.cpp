@@ -28,14 +28,14 @@ std::string sweep_table(const Sweep& sweep, std::size_t index) {
   const int points = sweep.cells.front().unicity[index].points;
   std::string text = formatted("\n{:<12}", points_text(points));
   for (const SlotLength& slot : sweep.axes.slots) {
-    text += formatted("{:>8}", slot.name());
+    text += formatted("{:>11}", slot.name());
   }
   for (std::size_t i = 0; i < sweep.cells.size(); ++i) {
     if (i % sweep.axes.slots.size() == 0) {
       text += formatted("\n  {:<10}", grid_name(sweep.cells[i].grid));
     }
     const Unicity& one = sweep.cells[i].unicity[index];
-    text += formatted("{:>8}", one.people == 0 ? "-" : percent(one.share.estimate));
+    text += formatted("{:>11}", one.people == 0 ? "-" : percent(one.share.estimate));
   }
   const auto law = std::ranges::find(sweep.laws, points, &ScalingLaw::points);
   if (law != sweep.laws.end()) {
