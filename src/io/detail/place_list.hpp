@@ -31,11 +31,12 @@ Places read_place_list(const std::string& path, const std::optional<std::string>
 PlaceMap trim_names(const Places& places);
 
 /// For each of `places`, the same one in `list`, or kUnseen: by name if both have names, else by
-/// position. A name also fits with spaces around it, or with the ".0" that data frames add.
+/// position. A name also fits with spaces around it, with the ".0" that data frames add, or in
+/// another case if only one listed name does.
 std::vector<PlaceId> match_places(const Places& places, const Places& list);
 
 /// A sentence on the names that `matches` lacks, pointing to any that differ from one in the list
-/// only by leading zeros, case or punctuation. Empty if it lacks none.
+/// only by leading zeros or punctuation. Empty if it lacks none.
 std::string describe_unmatched(const Places& places, const std::vector<PlaceId>& matches,
                                const Places& list, const std::string& list_path);
 
