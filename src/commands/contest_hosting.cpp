@@ -9,6 +9,7 @@
 
 #include "ashtrace/base/checks.hpp"
 #include "ashtrace/base/text.hpp"
+#include "ashtrace/contest/separators.hpp"
 #include "ashtrace/io/text_file.hpp"
 #include "ashtrace/server/results.hpp"
 #include "ashtrace/server/site.hpp"
@@ -90,7 +91,8 @@ Outcome run_contest_init(const ContestInitOptions& options) {
   std::vector<contest::File> source;
   source.reserve(options.data.size());
   for (const std::string& path : options.data) {
-    source.push_back({path, read_text_file(path, contest::kMaxFileBytes)});
+    source.push_back(
+        contest::with_commas_between({path, read_text_file(path, contest::kMaxFileBytes)}));
   }
   server::create_contest(folder, settings, source);
   return {formatted("Made a contest of up to {} under the {} rules.\n"
@@ -123,10 +125,12 @@ Outcome run_contest_serve(const ContestServeOptions& options) {
   // A program that supervises the run keeps its signals.
   const Supervisor* supervisor = Supervisor::current();
   const auto interruption = supervisor ? nullptr : std::make_unique<Interruption>();
+  const std::optional<std::string> code = site.join_code();
   std::cerr << formatted(
-      "The contest is at {}\nTeams join with the code {}\nYour own token is in {}\nCtrl-C stops "
+      "The contest is at {}\n{}\nYour own token is in {}\nCtrl-C stops "
       "the server, and loses nothing.\n",
-      url_of(options.host, http.port()), site.join_code(), folder.organiser_token());
+      url_of(options.host, http.port()),
+      code ? "Teams join with the code " + *code : "Joining is closed", folder.organiser_token());
   http.serve([&] {
     const bool should_stop = supervisor ? supervisor->is_cancelled() : is_interrupted.load();
     if (should_stop) {

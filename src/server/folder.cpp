@@ -10,6 +10,7 @@
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/io/output_file.hpp"
 #include "ashtrace/io/text_file.hpp"
+#include "ashtrace/server/door.hpp"
 #include "ashtrace/server/kit.hpp"
 #include "ashtrace/server/store.hpp"
 
@@ -25,10 +26,7 @@ void fill(const Folder& folder, const Settings& settings,
   fs::create_directory(folder.judge());
   fs::permissions(folder.judge(), fs::perms::owner_all);
   write_text_file(folder.organiser_token(), new_token() + '\n', Access::kOwnerOnly);
-  const std::string code = new_token();
-  write_text_file(folder.join_code(),
-                  formatted("{}-{}-{}\n", code.substr(0, 4), code.substr(4, 4), code.substr(8, 4)),
-                  Access::kOwnerOnly);
+  Door(folder.join_code()).open();
   write_text_file(folder.settings(), settings_toml(settings));
 
   // SQLite gives its other files the permissions of this one.

@@ -106,7 +106,7 @@ Site::Site(Folder folder, std::vector<std::string> names)
       store_(folder_.database(), settings_),
       referee_(folder_, settings_, store_),
       organiser_hash_(sha256_base64(read_password(folder_.organiser_token()))),
-      join_code_(read_password(folder_.join_code())),
+      door_(folder_.join_code()),
       page_(contest_page(settings_, nullptr)),
       throttle_(settings_.quotas.requests_per_minute) {
   write_kit_terms(folder_, settings_);
@@ -201,6 +201,10 @@ Response Site::post(const Call& call) {
     referee_.advance(call.is({"phase", "attack"}) ? Phase::kAttack : Phase::kClosed);
   } else if (call.is({"freeze"}) || call.is({"unfreeze"})) {
     referee_.set_frozen(call.is({"freeze"}));
+  } else if (call.is({"joining", "open"})) {
+    door_.open();
+  } else if (call.is({"joining", "closed"})) {
+    door_.close();
   } else {
     refuse_address();
   }
@@ -221,7 +225,8 @@ Response Site::board(const Call& call) {
 
 Response Site::account(const Call& call) {
   if (call.is_organiser) {
-    return json_response({{"role", "organiser"}, {"join_code", join_code_}});
+    const std::optional<std::string> code = door_.code();
+    return json_response({{"role", "organiser"}, {"join_code", code ? Json(*code) : Json()}});
   }
   Json json = team_json(*call.history, call.team(), settings_);
   json["releases"] = referee_.are_releases_out(*call.history)
@@ -236,9 +241,8 @@ Response Site::join(const Call& call) {
   if (!form.is_object()) {
     throw Refusal(Status::kBadRequest, R"(send JSON, as in {"name": "Owls", "code": "CODE"})");
   }
-  if (!call.is_organiser &&
-      sha256_base64(lower_case(text_in(form, "code"))) != sha256_base64(lower_case(join_code_))) {
-    throw Refusal(Status::kForbidden, "that is not the code to join with; ask the organiser");
+  if (!call.is_organiser) {
+    door_.admit(text_in(form, "code"));
   }
   call.request.be_patient();
   return json_response(admission_json(referee_.join(text_in(form, "name"), call.is_organiser)));
@@ -291,6 +295,11 @@ Response Site::team_file(const Call& call) {
   }
   const Id defender = referee_.published(history, id).team;
   keep_unseen(defender);
+  if (defender == team && call.is({"releases", "*", "knowledge"}) &&
+      history.state.phase == Phase::kDefend) {
+    throw Refusal(Status::kForbidden,
+                  "what attackers know of your people is kept from you until the defences end");
+  }
   return call.is({"releases", "*", "release"})
              ? download(formatted("{}-{}", id, rules.release.file_name),
                         store_.file(id, Part::kRelease))

@@ -6,6 +6,7 @@
 
 #include "ashtrace/base/cancel.hpp"
 #include "ashtrace/report/json.hpp"
+#include "ashtrace/server/door.hpp"
 #include "ashtrace/server/folder.hpp"
 #include "ashtrace/server/gate.hpp"
 #include "ashtrace/server/referee.hpp"
@@ -27,7 +28,7 @@ class Site {
   void stop() { supervisor_.cancel(); }
 
   const Settings& settings() const { return settings_; }
-  const std::string& join_code() const { return join_code_; }
+  std::optional<std::string> join_code() const { return door_.code(); }
   std::shared_ptr<const History> history() const { return store_.history(); }
 
  private:
@@ -52,7 +53,7 @@ class Site {
   Store store_;
   Referee referee_;
   std::string organiser_hash_;
-  std::string join_code_;
+  Door door_;
   std::string page_;
   Supervisor supervisor_;
   Throttle throttle_;

@@ -75,7 +75,8 @@ class Contest:
         address = re.search(r"http://127\.0\.0\.1:(\d+)", line)
         assert address, line
         self.url, self.port = address[0], int(address[1])
-        self.code = (self.folder / "judge/join.code").read_text().strip()
+        code = self.folder / "judge/join.code"
+        self.code = code.read_text().strip() if code.exists() else None
         self.organiser = Client(self, (self.folder / "judge/organiser.token").read_text().strip())
         return self
 

@@ -83,6 +83,8 @@ def test_three_teams_play_a_whole_contest(cli, serve, visit, open_page):
         )
         expect(page.locator("#account")).to_contain_text("4 left", **PATIENT)
 
+    press(organiser, "Close joining")
+    expect(organiser.locator("#account")).to_contain_text("Joining is closed", **PATIENT)
     press(organiser, "Start the attack phase")
     # This page finds out by itself.
     expect(pages["Owls"].locator("#badges")).to_have_text("Attack phase", **PATIENT)

@@ -181,3 +181,33 @@ def test_exports_have_every_score_and_no_formula(cli, serve):
         ("", "I1"),
         ("'@b", ""),
     ]
+
+
+def test_a_team_gets_its_own_knowledge_only_after_the_defences(serve):
+    contest = serve("--continuous", attacks='["I1"]')
+    (a, b), (release, _) = defended(contest, "a", "b")
+    knowledge = b.get(f"releases/{release}/knowledge")
+    assert "until the defences end" in a.refusal(403, f"releases/{release}/knowledge")
+    contest.organiser.post("phase/attack")
+    assert a.get(f"releases/{release}/knowledge") == knowledge
+
+
+def test_joining_stays_closed_until_it_is_opened_with_a_new_code(serve):
+    contest = serve()
+    team = contest.join("a")
+    late = json.dumps({"name": "b", "code": contest.code})
+    team.refusal(403, "joining/closed", b"")
+    contest.organiser.post("joining/closed")
+    assert "closed" in contest.anyone.refusal(409, "teams", late)
+    contest.restart()
+    assert contest.organiser.json("me")["join_code"] is None
+    for form in (late, '{"name": "b"}'):
+        assert "closed" in contest.anyone.refusal(409, "teams", form)
+    contest.organiser.post("teams", '{"name": "c"}')
+
+    team.refusal(403, "joining/open", b"")
+    contest.organiser.post("joining/open")
+    contest.anyone.refusal(403, "teams", late)
+    contest.restart()
+    contest.join("b")
+    assert set(contest.board()) == {"a", "b", "c"}

@@ -61,8 +61,18 @@ function organiserPanel(me, board) {
     })),
     order("Remove", `teams/${team.id}/remove`, `Remove ${team.name}, with its defences and guesses, for good?`),
   ];
+  const add = acting(async () => {
+    const name = prompt("The new team's name")?.normalize();
+    if (name) showToken(name, (await post("teams", JSON.stringify({name}))).token);
+  });
+  const canJoin = isDefending(board) && me.join_code !== null;
   return [
-    element("p", {}, "Teams join with the code ", element("code", {}, me.join_code), "."),
+    element("p", {}, canJoin
+      ? ["Teams join with the code ", element("code", {}, me.join_code), ". Close joining once all are in: a player with a second team gets more guesses."]
+      : "Joining is closed."),
+    buttons(
+      isDefending(board) && (canJoin ? order("Close joining", "joining/closed") : order("Open joining", "joining/open")),
+      board.phase !== "closed" && button("Add a team", add)),
     buttons(
       isDefending(board) && order("Start the attack phase", "phase/attack", "No more defences will be taken. This can't be undone."),
       board.phase !== "closed" && order("Close the contest", "phase/closed", "Nothing more will be taken. This can't be undone."),
