@@ -7,6 +7,7 @@
 #include "ashtrace/base/checks.hpp"
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/contest/engine.hpp"
+#include "ashtrace/contest/separators.hpp"
 #include "ashtrace/io/memory_files.hpp"
 #include "ashtrace/io/output_file.hpp"
 #include "ashtrace/io/text_file.hpp"
@@ -58,7 +59,7 @@ Terms read_terms(const std::string& rules) {
 
 /// No path gives an empty file.
 File read(const std::string& path) {
-  return {path, path.empty() ? "" : read_text_file(path, kMaxFileBytes)};
+  return with_commas_between({path, path.empty() ? "" : read_text_file(path, kMaxFileBytes)});
 }
 
 std::unique_ptr<const Judge> load(const Terms& terms, const ContestPlayOptions& options) {

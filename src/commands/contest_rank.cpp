@@ -4,6 +4,7 @@
 
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/contest/rules/pws2019/ranking.hpp"
+#include "ashtrace/contest/separators.hpp"
 #include "ashtrace/contest/sheet.hpp"
 #include "ashtrace/io/text_file.hpp"
 #include "ashtrace/report/json.hpp"
@@ -21,7 +22,7 @@ contest::pws2019::RoundSheets read_round(const std::string& folder, std::string_
   }
   const auto read = [&](std::string_view sheet) {
     const std::string path = formatted("{}/{}_{}.csv", folder, round.substr(0, colon), sheet);
-    return contest::File{path, read_text_file(path, contest::kMaxFileBytes)};
+    return contest::with_commas_between({path, read_text_file(path, contest::kMaxFileBytes)});
   };
   return {weight, read("utility"), read("id"), read("trace")};
 }

@@ -45,17 +45,15 @@ std::string_view take_line(const File& file, std::string_view& text, std::size_t
   return line;
 }
 
-std::string wrong_columns(std::string_view line, std::size_t found, std::size_t wanted) {
+std::string wrong_columns(const Shape& shape, std::size_t found, std::size_t wanted) {
   if (found == 0) {
     return "quotes may only stand around a whole cell";
   }
-  if (trim(line).empty()) {
-    return "a blank line may only stand at the end of the file";
-  }
-  const bool other_separator = line.find_first_of(";\t") != std::string_view::npos;
+  const char* hint = shape.any_header ? "; the first line must be the header, with nothing above it"
+                     : wanted == 1    ? "; decimals take a point"
+                                      : "";
   return formatted("a row must have {}, not {}{}{}", counted(wanted, "cell", "cells"),
-                   found > kMaxColumns ? "at least " : "", found,
-                   other_separator ? "; separate cells with commas" : "");
+                   found > kMaxColumns ? "at least " : "", found, found > wanted ? hint : "");
 }
 
 std::string wrong_rows(const Shape& shape, const std::string& found) {
@@ -98,18 +96,26 @@ Sheet::Sheet(const File& file, const Shape& shape)
 
   Faults faults(file);
   std::size_t rows = 0;
-  for (; !text.empty(); ++rows) {
+  while (!text.empty()) {
     const std::string_view line = take_line(file, text, ++number);
+    // In a single column, a blank is a missing value.
+    if (columns != 1 && line.find_first_not_of(" \t,\"") == std::string_view::npos) {
+      continue;
+    }
+    if (runs_.empty() || this->line(rows) != number) {
+      runs_.push_back({rows, number});
+    }
     if (rows == shape.max_rows) {
       faults.add(number, "row-count", wrong_rows(shape, "more"));
       break;
     }
+    ++rows;
     const std::size_t found = split(line);
     if (columns == 0) {
       columns = std::clamp<std::size_t>(found, 1, kMaxColumns);
     }
     if (found != columns) {
-      faults.add(number, "columns", wrong_columns(line, found, columns));
+      faults.add(number, "columns", wrong_columns(shape, found, columns));
     }
     if (cells_.size() > kMaxCells) {
       refuse(file, 0, "size",
@@ -121,6 +127,11 @@ Sheet::Sheet(const File& file, const Shape& shape)
   }
   faults.refuse_if_any();
   columns_ = std::max<std::size_t>(columns, 1);
+}
+
+std::size_t Sheet::line(std::size_t row) const {
+  const Run& run = *std::prev(std::ranges::upper_bound(runs_, row, {}, &Run::row));
+  return run.line + row - run.row;
 }
 
 std::size_t Sheet::split(std::string_view line) {

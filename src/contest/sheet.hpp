@@ -31,9 +31,9 @@ struct Shape {
 };
 
 /// The cells of a comma-separated file, as views of its bytes: the file must outlive it and stay
-/// where it is. A byte-order mark, any kind of line end, blank lines at the end, and spaces or
-/// quotes around a cell make no difference. No cell holds a quote, a control character or a line
-/// end. Takes 8 bytes for each cell.
+/// where it is. A byte-order mark, any kind of line end, spaces or quotes around a cell, and blank
+/// rows make no difference, but for a blank among the rows of a single column. No cell holds a
+/// quote, a control character or a line end. Takes 8 bytes for each cell.
 class Sheet {
  public:
   /// Throws Refusal, under the rules "size", "text", "header", "columns" and "row-count".
@@ -50,12 +50,18 @@ class Sheet {
   }
 
   /// The row's line in the file, for a Fault.
-  std::size_t line(std::size_t row) const { return row + (header_.empty() ? 1 : 2); }
+  std::size_t line(std::size_t row) const;
 
  private:
   struct Cell {
     std::uint32_t start;
     std::uint32_t size;
+  };
+
+  /// Where the rows go on after a header or blank lines.
+  struct Run {
+    std::size_t row;
+    std::size_t line;
   };
 
   /// Appends a line's cells, and returns their number; stops at one more than `kMaxColumns`.
@@ -66,6 +72,7 @@ class Sheet {
   std::size_t columns_ = 1;
   std::vector<std::string_view> header_;
   std::vector<Cell> cells_;
+  std::vector<Run> runs_;
 };
 
 /// Digits only, at most 18 of them.

@@ -8,6 +8,7 @@
 #include "ashtrace/base/digest.hpp"
 #include "ashtrace/base/parallel.hpp"
 #include "ashtrace/base/text.hpp"
+#include "ashtrace/contest/separators.hpp"
 #include "ashtrace/server/http.hpp"
 
 namespace ashtrace::server {
@@ -235,12 +236,14 @@ contest::File Referee::run_on_unseen_data(Submission attempt, const std::string&
     throw Refusal(Status::kInvalid, formatted("on the practice data, the program {}\n{}",
                                               practice.fault, practice.log));
   }
-  measure(*judge_of(kPractice), {"the output for the practice data", std::move(practice.output)});
+  measure(*judge_of(kPractice), contest::with_commas_between({"the output for the practice data",
+                                                              std::move(practice.output)}));
 
   ProgramRun unseen = run(program, attempt.team);
-  contest::File defended = {"the output for the unseen data", std::move(unseen.output)};
   try {
     if (unseen.fault.empty()) {
+      contest::File defended = contest::with_commas_between(
+          {"the output for the unseen data", std::move(unseen.output)});
       measure(*judge_of(attempt.team), defended);
       return defended;
     }
@@ -268,8 +271,9 @@ Receipt Referee::defend(Id team, const std::string& upload) {
   }
 
   const contest::File defended =
-      sandbox_ ? run_on_unseen_data(defence, upload)
-               : contest::File{settings_.description().submission.file_name, upload};
+      sandbox_
+          ? run_on_unseen_data(defence, upload)
+          : contest::with_commas_between({settings_.description().submission.file_name, upload});
   const Seat seat(defence_seats_);
   const auto judge = judge_of(team);
   defence.utility = measure(*judge, defended);
@@ -329,9 +333,9 @@ Receipt Referee::guess(Id team, Id target, contest::Goal goal, const std::string
 
   const Seat seat(guess_seats_);
   const contest::Description& rules = settings_.description();
-  const contest::File guessed = {
-      (goal == contest::Goal::kIdentity ? rules.identity_guess : rules.attribute_guess).file_name,
-      upload};
+  const contest::File guessed = contest::with_commas_between(
+      {(goal == contest::Goal::kIdentity ? rules.identity_guess : rules.attribute_guess).file_name,
+       upload});
   const contest::File secret = {rules.secret.file_name, store_.file(target, Part::kSecret)};
   guess.scores = {{"", goal, judge_of(defender)->score(goal, guessed, secret)}};
   check_scores(guess);

@@ -205,13 +205,24 @@ def test_an_organisers_table_loses_its_ids_and_has_its_amounts_found(cli):
     assert sorted(column(original, "food")) == list(range(7, 141, 7)) != column(original, "food")
 
 
+def test_a_table_with_semicolons_and_decimal_commas_is_the_same_table(cli):
+    cli.write(
+        "own.csv", 'town;amount\r\nBath, Avon;-1,5\r\n;\r\n"Ely; Fens";"2,125"\r\nRye;0.125\r\n'
+    )
+    contest(cli, "prepare", "own.csv", "-o", ".")
+    amounts = {row["town"]: row["amount"] for row in read(cli, "original.csv")}
+    assert amounts == {"Bath, Avon": "-1.5", "Ely; Fens": "2.125", "Rye": "0.125"}
+
+
 @pytest.mark.parametrize(
     ("table", "remedy"),
     [
         ("age,food\n30,100\n40,150\n", '"amount" in their names'),
         (TABLE.split("\n", 1)[1], "must name the columns"),
         (TABLE.replace(",150,", ",n/a,"), "line 3: column 4"),
-        ("age;amount\n30;100\n40;150\n", "commas"),
+        ("age;amount\n30;100\n40;1.500\n", "line 3: between semicolons"),
+        ("Survey of 2030\nage,amount\n30,100\n40,150\n", "nothing above it"),
+        ("age,amount\n\n30,100\n,\n \n40,x\n", "line 6"),
         ("age,amount\n30,100\n40,\n", "line 3"),
     ],
 )

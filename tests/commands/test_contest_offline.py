@@ -117,6 +117,9 @@ def test_a_file_as_people_save_it_scores_the_same(game):
     text = game.text("sub.csv")
     quoted = "".join(",".join(f'"{cell}"' for cell in row) + "\n" for row in game.rows("sub.csv"))
     forms = ["\ufeff" + text, text.replace("\n", "\r\n"), text[:-1], text + "\n\n", quoted]
+    forms += [text.replace(",", "\t"), text.replace(",", ";").replace(".", ",")]
+    if "," in text:
+        forms.append(text.replace("\n", "\n\n", 3) + ",,,,,,\n")
     for form in [*(form.encode() for form in forms), gzip.compress(text.encode())]:
         (game.cli.folder / "saved.csv").write_bytes(form)
         assert game("utility", game.original, "saved.csv")["utility"] == clean
@@ -297,19 +300,23 @@ def test_2017_takes_a_shops_table_as_its_source(shop):
     assert shop("prepare", "shop.csv", "--share", 0.25, "-o", ".")["people"] == 20
     original, known = shop.rows("T.csv"), shop.rows("knowledge.csv")
     assert len(original) == rows
-    kept = [(a, b) for a, b in zip(original, known, strict=True) if b[0] != "DEL"]
+    kept = [",".join(row) for row in known if row[0] != "DEL"]
     assert len(kept) == pytest.approx(rows / 4, rel=0.2)
-    assert all(b == [*a[:4], a[4][:2], *a[5:]] for a, b in kept)
-    assert len({b[0] for _, b in kept}) == 20
+    assert collections.Counter(kept) <= collections.Counter(
+        ",".join([*a[:4], a[4][:2], *a[5:]]) for a in original
+    )
+    assert len({row[0] for row in known} - {"DEL"}) == 20
+    # The order tells nothing of the withheld rows, or of the items.
+    assert [",".join(row) for row in known] == sorted(kept) + ["DEL,,,,,,"] * (rows - len(kept))
 
 
-def test_2017_takes_ids_that_a_spreadsheet_made_decimals(shop):
-    rows = [[f"{user}.0", "2011-03-04 09:05", "A1", 2.5, 3] for user in (7, 8)]
+def test_2017_a_shops_own_ids_and_formulas_reach_no_player(shop):
+    rows = [[user, "2011-03-04 09:05", "=A1", 2.5, 3] for user in ("7.0", "a@example.org")]
     shop.write(
         "shop.csv", [["CustomerID", "InvoiceDate", "StockCode", "UnitPrice", "Quantity"], *rows]
     )
     shop("prepare", "shop.csv", "-o", ".")
-    assert shop.text("T.csv") == "7,0,2011/3/4,9:05,A1,2.5,3\n8,0,2011/3/4,9:05,A1,2.5,3\n"
+    assert shop.text("T.csv").split() == [f"{n},0,2011/3/4,9:05,'=A1,2.5,3" for n in (10001, 10002)]
 
 
 def test_2019_scores_by_hand(city):
@@ -368,6 +375,26 @@ def test_2019_padding_a_set_hides_nobody_from_best(city):
     decoys = " ".join(map(str, range(1, 280)))
     city.write("sub.csv", [rows[0], *([f"{row[0]} " * 700 + decoys] for row in rows[1:])])
     assert best(city.judge("--attacks", "best"), "identity") == plain
+
+
+@pytest.mark.parametrize(
+    ("steps", "kept"), [([(1, 1)], 0.8), ([(0, 1), (1, 0), (0, -1), (-1, 0)], 0.6)]
+)
+def test_2019_shifting_whole_traces_hides_few_from_best(city, steps, kept):
+    city("prepare", "--people", 150, "--seed", 2, "-o", ".")
+
+    def found(steps):
+        rows = [["reg_id"]]
+        for user, _, region in city.rows("orgtraces.csv")[1:]:
+            moved = map(
+                sum, zip(divmod(int(region) - 1, 32), steps[int(user) % len(steps)], strict=True)
+            )
+            row, column = (min(31, max(0, place)) for place in moved)
+            rows.append([32 * row + column + 1])
+        city.write("sub.csv", rows)
+        return best(city.judge("--attacks", "best"), "identity")
+
+    assert found(steps) >= kept * found([(0, 0)]) > 0.1
 
 
 def test_2019_a_release_that_hides_everything_gives_no_gain(city):

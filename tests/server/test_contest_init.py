@@ -140,3 +140,15 @@ def test_a_stored_contest_of_format_1_opens_and_goes_on(contest):
     assert larks.json("me")["releases"][0]["guesses_left"] == {"identity": 1, "attribute": 3}
     assert larks.post("releases/1/identity", contest.guess(1))["score"]["success"] == 1
     assert contest.board()["Owls"]["defence"]["safety"] == 0
+
+
+def test_a_teams_part_can_be_played_though_its_columns_look_unlike_the_wholes(cli, contest):
+    # Each town is there twice, and so looks like an ID in most parts of four.
+    rows = [f"town {n // 2};{n % 3};{n},5" for n in range(80)]
+    cli.write("own.csv", "\n".join(["town_name;size;amount", *rows]))
+    cli.run("contest", "init", "cup", "--rules", "households", "--data", "own.csv", "--teams", 19)
+    contest.start()
+    for name in "abc":
+        team = contest.join(name)
+        saved = team.get("original").replace(b",", b";").replace(b".", b",")
+        assert team.post("defences", saved)["utility"] == 1

@@ -127,9 +127,6 @@ std::optional<std::size_t> find_column(const Sheet& sheet, std::string_view name
 }
 
 Layout find_layout(const File& file, const Sheet& sheet) {
-  if (sheet.columns() == 1 && sheet.header()[0].find_first_of(";\t") != std::string_view::npos) {
-    refuse(file, 1, "header", "the first line must name the columns, with commas between");
-  }
   Layout layout;
   find_total(read_numbers(sheet), layout);
   if (layout.total && to_number(sheet.header()[*layout.total])) {

@@ -120,7 +120,7 @@ class SurveyJudge final : public Judge {
 
 /// The rows of all the files, under the first one's header.
 File join(std::span<const File> source) {
-  File joined{source.front().name, ""};
+  File joined{source.size() == 1 ? source.front().name : "the files joined", ""};
   std::vector<std::string_view> header;
   for (const File& file : source) {
     const Sheet sheet(file, {.any_header = true});
@@ -138,6 +138,8 @@ File join(std::span<const File> source) {
       refuse(file, 1, "header", "the first line must be the same in every file");
     }
     for (std::size_t row = 0; row < sheet.rows(); ++row) {
+      // Blank lines stay, so that a fault gets its line in the organiser's file.
+      joined.bytes.append(sheet.line(row) - (row > 0 ? sheet.line(row - 1) : 1) - 1, '\n');
       add_line([&](std::size_t column) { return sheet(row, column); });
     }
   }
@@ -180,9 +182,11 @@ class Rules final : public RuleSet {
     std::vector<Dataset> datasets;
     for (std::vector<PersonId>& part : members) {
       part.resize(std::min(part.size(), kMostLinked));
-      const Table table = survey.table().pick(part);
-      datasets.push_back({{"original.csv", survey.write(table)},
-                          {"knowledge.csv", survey.write_knowledge(table, share, random)}});
+      File original = {"original.csv", survey.write(survey.table().pick(part))};
+      // The judge sorts out the columns by the part alone, which may differ from the whole.
+      const Survey own(original, kMostLinked);
+      File knowledge = {"knowledge.csv", own.write_knowledge(own.table(), share, random)};
+      datasets.push_back({std::move(original), std::move(knowledge)});
     }
     return datasets;
   }

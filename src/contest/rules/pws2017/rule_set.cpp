@@ -5,6 +5,7 @@
 
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/contest/deal.hpp"
+#include "ashtrace/contest/linkage/lookalikes.hpp"
 #include "ashtrace/contest/rules/pws2017/attacks.hpp"
 #include "ashtrace/contest/rules/pws2017/defences.hpp"
 #include "ashtrace/contest/rules/pws2017/judge.hpp"
@@ -14,6 +15,9 @@
 namespace ashtrace::contest::pws2017 {
 namespace {
 
+/// Leaves the small numbers free for pseudonyms.
+constexpr std::size_t kFirstId = 10'001;
+
 Description describe() {
   return {
       .name = "pws2017",
@@ -22,8 +26,8 @@ Description describe() {
                    "No header. Each row is `customer,receipt,date,time,item,price,quantity`, as in "
                    "`12431,0,2010/12/1,9:09,22941,8.5,6`."},
       .knowledge = {"knowledge.csv",
-                    "The original with only a share of each customer's rows; the others are "
-                    "`DEL,,,,,,`. Items are cut to their first two characters, the department."},
+                    "A share of each customer's rows, sorted, and then `DEL,,,,,,` for each row "
+                    "withheld. Items are cut to their first two characters, the department."},
       .submission =
           {"AT.csv",
            "Row i alters row i of the original, with a pseudonym in place of the "
@@ -77,32 +81,52 @@ void add_purchase(std::string& bytes, std::string_view customer, Seconds time,
                   std::to_string(quantity)});
 }
 
-/// Appends the rows of a file that is laid out as an original, or of a shop's table with a header.
-void add_source(std::string& bytes, const File& file) {
-  const bool starts_with_a_time = file.bytes.find(':') < file.bytes.find_first_of("\r\n");
-  if (starts_with_a_time) {
-    const Purchases purchases(file);
-    for (const Row& row : purchases.rows) {
-      add_row(bytes, purchases.cells(row));
-    }
-    return;
-  }
-  const auto sales = retail::Sales::read(file);
+/// A shop's tables as an original. Customers get new IDs, so that the shop's own reach no player.
+std::string from_tables(std::span<const File> source, RandomSource& random) {
+  const File joined = retail::join(source);
+  const auto sales = retail::Sales::read(joined);
   const auto whole = [](double value, double most) {
     return static_cast<std::uint32_t>(std::clamp(std::round(value), 1.0, most));
   };
-  for (std::size_t customer = 0; customer < sales.customers.size(); ++customer) {
-    // A table that went through a spreadsheet or pandas has its IDs as "17850.0".
-    std::string_view id = sales.customers[customer];
-    id.remove_suffix(id.ends_with(".0") ? 2 : 0);
-    if (!is_name(id) || id == kDeleted) {
-      refuse(file, 0, "pseudonym", "a customer's ID must be 1 to 64 letters, digits, _ and -");
-    }
+  std::string bytes;
+  std::size_t number = kFirstId;
+  for (const PersonId customer : shuffled_people(sales.customers.size(), random)) {
+    const std::string id = std::to_string(number++);
     for (const retail::Line& line : sales.histories[customer]) {
       add_purchase(bytes, id, line.time, sales.items[line.item],
                    whole(line.price * 100, kMostCents), whole(line.quantity, kMostQuantity));
     }
   }
+  return bytes;
+}
+
+/// The rows of files that are laid out as an original, or of a shop's tables with a header.
+std::string join(std::span<const File> source, RandomSource& random) {
+  const std::string& first = source.front().bytes;
+  const bool starts_with_a_time = first.find(':') < first.find_first_of("\r\n");
+  if (!starts_with_a_time) {
+    return from_tables(source, random);
+  }
+  std::string bytes;
+  for (const File& file : source) {
+    const Purchases purchases(file);
+    for (const Row& row : purchases.rows) {
+      add_row(bytes, purchases.cells(row));
+    }
+  }
+  return bytes;
+}
+
+/// Sorted, with the withheld rows last: their places would tell how much each customer bought and
+/// when, and the order within a receipt would hint at its items.
+std::string write_knowledge(std::vector<std::string> known, std::size_t rows) {
+  std::ranges::sort(known);
+  known.resize(rows, std::string(kDeletedLine));
+  std::string bytes;
+  for (const std::string& line : known) {
+    bytes += line;
+  }
+  return bytes;
 }
 
 /// Whether attackers know each row. They know some of everybody's, as guesses must list everybody.
@@ -138,27 +162,28 @@ class Rules2017 : public RuleSet {
 
   std::vector<Dataset> prepare(std::span<const File> source, std::size_t parts, double share,
                                RandomSource& random) const override {
-    File all{"the source", ""};
-    for (const File& file : source) {
-      add_source(all.bytes, file);
-    }
+    const File all{"the source", join(source, random)};
     const Purchases purchases(all);
     const auto part_of = deal(purchases.users.size(), parts, share, random);
     const std::vector<bool> is_known = draw_known(purchases, share, random);
     std::vector<Dataset> datasets(
         parts, {{description_.original.file_name, ""}, {description_.knowledge.file_name, ""}});
+    std::vector<std::vector<std::string>> known(parts);
+    std::vector<std::size_t> sizes(parts);
     for (const Row& row : purchases.rows) {
-      Dataset& dataset = datasets[part_of[row.user]];
+      const std::size_t part = part_of[row.user];
+      ++sizes[part];
       Cells cells = purchases.cells(row);
       // A receipt's number would give its rows away; the contest's were all 0.
       cells[kReceipt] = "0";
-      add_row(dataset.original.bytes, cells);
+      add_row(datasets[part].original.bytes, cells);
       cells[kItem] = department_of(cells[kItem]);
       if (is_known[row.index]) {
-        add_row(dataset.knowledge.bytes, cells);
-      } else {
-        dataset.knowledge.bytes += kDeletedLine;
+        add_row(known[part].emplace_back(), cells);
       }
+    }
+    for (std::size_t part = 0; part < parts; ++part) {
+      datasets[part].knowledge.bytes = write_knowledge(std::move(known[part]), sizes[part]);
     }
     return datasets;
   }

@@ -13,7 +13,6 @@
 #include "ashtrace/contest/rules/retail/defences.hpp"
 #include "ashtrace/contest/rules/retail/estimates.hpp"
 #include "ashtrace/contest/rules/retail/utility.hpp"
-#include "ashtrace/io/cell_text.hpp"
 #include "ashtrace/simulate/retail.hpp"
 
 namespace ashtrace::contest::retail {
@@ -158,26 +157,6 @@ class SalesJudge final : public Judge {
   Dataset dataset_;
   Sales original_;
 };
-
-/// The sales of all the files, as one.
-File join(std::span<const File> source) {
-  File joined{source.front().name, ""};
-  for (const File& file : source) {
-    const Sales sales = Sales::read(file);
-    std::vector<std::string> texts(sales.items.size());
-    Codes items;
-    for (std::size_t item = 0; item < texts.size(); ++item) {
-      texts[item] = as_spreadsheet_text(sales.items[item]);
-      if (items.add(texts[item]) != item) {
-        refuse(file, 0, "name", "two items differ only by a leading apostrophe");
-      }
-    }
-    for (std::size_t customer = 0; customer < sales.customers.size(); ++customer) {
-      add_history(joined, "customer", sales.customers[customer], sales.histories[customer], items);
-    }
-  }
-  return joined;
-}
 
 /// About `share` of the lines: one at least, and none of one item if there are others.
 std::vector<Line> draw_known(std::span<const Line> history, double share, RandomSource& random) {

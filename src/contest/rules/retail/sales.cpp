@@ -251,6 +251,25 @@ void add_history(File& file, std::string_view person_word, std::string_view pers
   }
 }
 
+File join(std::span<const File> source) {
+  File joined{source.front().name, ""};
+  for (const File& file : source) {
+    const Sales sales = Sales::read(file);
+    std::vector<std::string> texts(sales.items.size());
+    Codes items;
+    for (std::size_t item = 0; item < texts.size(); ++item) {
+      texts[item] = as_spreadsheet_text(sales.items[item]);
+      if (items.add(texts[item]) != item) {
+        refuse(file, 0, "name", "two items differ only by a leading apostrophe");
+      }
+    }
+    for (std::size_t customer = 0; customer < sales.customers.size(); ++customer) {
+      add_history(joined, "customer", sales.customers[customer], sales.histories[customer], items);
+    }
+  }
+  return joined;
+}
+
 File write_item_guess(const Sets& guessed, const Codes& customers, const Codes& items) {
   File guess{"attribute.csv", "customer,item\n"};
   for (std::size_t customer = 0; customer < guessed.size(); ++customer) {

@@ -53,6 +53,9 @@ Histories recode(const Sales& sales, Codes& items);
 void add_history(File& file, std::string_view person_word, std::string_view person,
                  std::span<const Line> lines, const Codes& items);
 
+/// The sales of all the files, as one. No item is left as a spreadsheet's formula.
+File join(std::span<const File> source);
+
 File write_item_guess(const Sets& guessed, const Codes& customers, const Codes& items);
 
 /// Unknown items get new codes, as a refusal would tell which items the original holds.
