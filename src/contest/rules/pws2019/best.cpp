@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "ashtrace/base/parallel.hpp"
+#include "ashtrace/contest/rules/pws2019/shifts.hpp"
 #include "ashtrace/risk/link.hpp"
 
 namespace ashtrace::contest::pws2019 {
@@ -176,7 +177,7 @@ double add_sighting(const Traces& release, Claim claim, std::size_t time, double
 }  // namespace
 
 Inference infer(const Traces& release, const Traces& knowledge, std::uint64_t seed) {
-  const Traces tidy = with_small_sets(release);
+  const Traces tidy = without_shifts(with_small_sets(release), knowledge);
   const Linking linking = link(to_records(tidy), to_records(knowledge),
                                {.pseudonyms = Pseudonyms::kOne, .overlap = 1, .seed = seed});
   Inference inference;
