@@ -20,6 +20,11 @@ def with_ashtrace(traces: Any) -> list[float]:
     return [each["estimate"] for each in ashtrace.spark.unicity(traces, grid="exact").unicity]
 
 
+def row_by_row(traces: Any) -> list[float]:
+    """As for any DataFrame that is more than a scan of Parquet files."""
+    return with_ashtrace(traces.where("user IS NOT NULL"))
+
+
 def cpu_seconds() -> dict[int, float]:
     """Of this process and all that it has started, each apart, as Spark ends idle workers."""
     parents, ticks = {}, {}
@@ -64,6 +69,7 @@ def main(small: str, large: str) -> None:
         for path in (small, small, large):
             for name, job in jobs.items():
                 runs[path][name] = measure(job, spark.read.parquet(path))
+        runs[large]["row by row"] = measure(row_by_row, spark.read.parquet(large))
         spark.stop()
     print(json.dumps(runs))
 

@@ -16,7 +16,7 @@ from pyspark import TaskContext
 from pyspark.sql import functions as sql
 
 import ashtrace
-from ashtrace.spark import _cluster, _tasks
+from ashtrace.spark import _cluster, _parquet, _tasks
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -94,6 +94,38 @@ def test_unicity_is_the_programs_however_the_rows_are_partitioned(spark, program
     found = ashtrace.spark.unicity(frame, seed=3, samples=1000)
     assert without_paths(found) == without_paths(expected)
     assert cached_tables(spark) == 0
+
+
+def test_plain_parquet_is_read_whole_and_gives_what_sparks_own_rows_do(spark, tmp_path):
+    """Spark's own files: 96-bit times, a partition column, and one with other spellings."""
+    folder = tmp_path / "odd [name] 100%"
+    rows = spark.range(0, 400, 1, 1).select(
+        (sql.col("id") % 7).cast("string").alias("user"),
+        sql.timestamp_seconds(1_712_000_000 + 900 * sql.col("id")).alias("time"),
+        (sql.col("id") % 5).cast("int").alias("stop"),
+    )
+    rows.write.parquet(str(folder / "line=1"))
+    rows.toDF("USER", "time", "Stop").limit(90).write.parquet(str(folder / "line=2"))
+    rows.drop("stop").limit(9).write.parquet(str(folder / "line=3"))
+    frame = spark.read.schema(rows.schema).parquet(str(tmp_path / "odd*"))
+
+    names = ["user", "time", "stop"]
+    assert _parquet.stored_schema(frame.select(names), names).names == names
+    assert _parquet.shares_of_files(frame).count() == 3
+    assert _parquet.stored_schema(frame, ["user", "line"]) is None
+    for changed in (frame.where("line = 1"), frame.withColumn("stop", sql.lit(1)), frame.limit(5)):
+        assert _parquet.stored_schema(changed, names) is None
+
+    whole, by_row = (ashtrace.spark.aggregate(each) for each in (frame, frame.coalesce(1)))
+    assert whole.input["left_out"] == {"no_position": 9}
+    assert without_paths(whole) == without_paths(by_row)
+    assert whole.to_arrow() == by_row.to_arrow()
+
+
+def test_tasks_that_share_a_file_read_each_row_once(spark, program, city):
+    pd.read_parquet(city).to_parquet("groups.parquet", row_group_size=60_000)
+    found = ashtrace.spark.unicity(spark.read.parquet(os.path.abspath("groups.parquet")))
+    assert without_paths(found) == without_paths(program("unicity", city))
 
 
 def test_small_data_is_enumerated_as_the_program_does(spark, program):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import Any
 
@@ -14,7 +14,7 @@ from pyspark import StorageLevel
 from pyspark.sql import functions as sql
 from pyspark.sql.types import StructType, TimestampType
 
-from ashtrace.spark import _tasks
+from ashtrace.spark import _parquet, _tasks
 from ashtrace.spark._library import DriverRun
 
 # The driver merges up to this many replies. More are merged into one by the executors.
@@ -29,6 +29,7 @@ class Cluster:
     def __init__(self, frame: Any, has_zone: bool) -> None:
         self._session = frame.sparkSession
         self._has_zone = has_zone
+        self._source = frame
         # By position, as names may repeat or hold dots.
         self._frame = frame.toDF(*(f"c{index}" for index in range(len(frame.columns))))
         self._leaves = [
@@ -65,12 +66,16 @@ class Cluster:
         leaves = [self._leaves[column["index"]] for column in columns]
         if self._parts is None and any(kind == TimestampType() for _, _, kind in leaves):
             self._warn_of_session_zone()
-        rows = self._frame.select([leaf.alias(f"c{i}") for i, (_, leaf, _) in enumerate(leaves)])
-        read = partial(_tasks.read, request, [column["name"] for column in columns])
+        schema = _parquet.stored_schema(self._source, [name for name, _, _ in leaves])
+        rows = None if schema is None else _parquet.shares_of_files(self._source)
+        if rows is None:
+            schema = None
+            rows = self._frame.select([leaf[1].alias(f"c{i}") for i, leaf in enumerate(leaves)])
+        read = partial(_tasks.read, request, [column["name"] for column in columns], schema)
         _release(self._parts)
         self._parts = _cache(rows.mapInArrow(read, _tasks.KEPT_OR_REPLY))
         replies = _filled(self._parts, "reply")
-        with _batches_limited_by_rows(self._session):
+        with _batches_limited_by_rows(self._session) if schema is None else nullcontext():
             count = replies.count()
         return _gather(request, replies, count)
 

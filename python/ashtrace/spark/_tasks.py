@@ -8,6 +8,7 @@ from typing import Any
 import pyarrow as pa
 from pyspark import TaskContext
 
+from ashtrace.spark import _parquet
 from ashtrace.spark._library import Step, WorkerRun
 
 KEPT_OR_REPLY = "kept binary, reply binary"
@@ -28,9 +29,10 @@ def merged(request: bytes, replies: Iterable[Any]) -> bytes:
     return total
 
 
-def read(request: bytes, names: Sequence[str], batches: Batches) -> Iterator[Any]:
+def read(request: bytes, names: Sequence[str], stored: Any, batches: Batches) -> Iterator[Any]:
+    """The batches hold rows or, if `stored` is a schema, Parquet files with those columns."""
     reply, rows = b"", 0
-    for table in _stretches(batches):
+    for table in _stretches(batches if stored is None else _parquet.rows_of(stored, batches)):
         # Messages name the table so, and count rows from its start.
         path = f"<partition {TaskContext.get().partitionId()} of traces>"
         path += f" after its first {rows:,} rows" if rows else ""

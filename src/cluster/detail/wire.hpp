@@ -11,6 +11,7 @@
 #include <variant>
 
 #include "ashtrace/cluster/cluster.hpp"
+#include "ashtrace/cluster/detail/row_runs.hpp"
 #include "ashtrace/model/clock.hpp"
 
 // Structs as bytes, for processes that run the same release on the same kind of processor.
@@ -31,6 +32,11 @@ class Packer {
   Bytes bytes;
 
   void put(const Clock& clock) { put(clock.name()); }
+
+  void put(const std::vector<Record>& rows) {
+    put(rows.size());
+    put(to_runs(rows));
+  }
 
   template <typename T>
   void put(const T& value) {
@@ -87,6 +93,11 @@ class Unpacker {
   void fill(Clock& clock) {
     const auto name = take<std::string>();
     clock = name == Clock().name() ? Clock() : Clock::of_zone(name);
+  }
+
+  void fill(std::vector<Record>& rows) {
+    const auto count = take<std::size_t>();
+    rows = from_runs(take<Bytes>(), count);
   }
 
   template <typename... Held>
