@@ -4,6 +4,7 @@ ashtrace_import(lemon lemon/network_simplex.h)
 target_compile_definitions(lemon INTERFACE LEMON_ONLY_TEMPLATES)
 
 # One program for each layer that has C++ tests. Commands are tested through the CLI, by pytest.
+add_custom_target(layer_tests)
 get_property(layers GLOBAL PROPERTY ASHTRACE_LAYERS)
 foreach(layer IN LISTS layers)
   file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
@@ -13,6 +14,7 @@ foreach(layer IN LISTS layers)
     target_compile_options(${layer}_tests PRIVATE -O0)
     target_link_libraries(${layer}_tests PRIVATE
       ashtrace_${layer} ashtrace_geo GTest::gtest_main GTest::gmock lemon)
+    add_dependencies(layer_tests ${layer}_tests)
     add_test(NAME ${layer} COMMAND ${layer}_tests --gtest_brief=1)
   endif()
 endforeach()
