@@ -56,6 +56,21 @@ Secret read_or_make_key(const std::string& path, RandomSource& random) {
   return read_key_file(path, KeyUse::kPseudonyms).secret;
 }
 
+/// Noise is added to the true position, so the grid is laid afterwards.
+TraceReading read_true_positions(TraceSource source) {
+  // With a grid, a row's coordinates count and the name beside them doesn't.
+  source.at_own_resolution = !source.grid || source.places;
+  source.grid = source.at_own_resolution ? std::nullopt : std::optional<std::string>("exact");
+  TraceReading reading = read_traces(source);
+  if (const std::uint64_t averaged = reading.summary.averaged_places; averaged > 0) {
+    throw InputError(formatted(
+        "the rows give {} more than one position, and their mean would be published with no "
+        "defence; give the places' own positions with --places, or use --grid",
+        counted(averaged, "named place", "named places")));
+  }
+  return reading;
+}
+
 std::string utility_text(const TraceUtility& utility) {
   std::string text = formatted("Cost: {} of the points' worth is lost; {} are hidden",
                                percent(utility.loss), percent(utility.hidden));
@@ -82,11 +97,7 @@ Outcome run_protect_traces(const ProtectTracesOptions& options) {
     check_output(options.output, {*options.key});
   }
 
-  // Noise is added to the true position, so the grid is laid afterwards.
-  TraceSource source = options.source;
-  source.grid.reset();
-  source.at_own_resolution = true;
-  const auto [records, summary] = read_traces(source);
+  const auto [records, summary] = read_true_positions(options.source);
   if (!defence.grid && records.places.names.empty()) {
     defence.grid = Grid::default_for(records.places.frame);
   }

@@ -2,6 +2,8 @@ import csv
 import json
 import stat
 
+import pytest
+
 ROWS = "user,time,lat,lon,diagnosis\n" + "".join(
     f"patient{person},2024-05-{13 + day}T0{hour}:17:05,51.5{person % 4}123,-0.1{hour}456,flu\n"
     for person in range(12)
@@ -84,3 +86,15 @@ def test_writes_nothing_if_everything_is_hidden(cli):
     message = cli.error("protect", "traces", "traces.csv", "--hide-below", 50, "-o", "out.csv")
     assert "hides every point" in message
     assert not (cli.folder / "out.csv").exists()
+
+
+def test_the_mean_of_peoples_positions_is_never_published(cli):
+    rows = [f"u{n},2024-04-01 08:00,north,40.{n}123,-70.5\n" for n in range(2)]
+    cli.write("named.csv", "user,time,place,lat,lon\n" + "".join(rows))
+    command = ("protect", "traces", "named.csv", "-o", "named-out.csv")
+    assert "--places" in cli.error(*command, "--noise", "1km")
+    assert not (cli.folder / "named-out.csv").exists()
+    cli.run(*command, "--grid", "500m")
+    written = (cli.folder / "named-out.csv").read_text().splitlines()[1:]
+    latitudes = sorted(float(row.split(",")[3]) for row in written)
+    assert latitudes == pytest.approx([40.0123, 40.1123], abs=0.003)
