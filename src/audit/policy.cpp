@@ -123,7 +123,10 @@ std::string_view name_of(Limit limit) { return kRules[static_cast<std::size_t>(l
 
 Limits Policy::limits_for(ReleaseKind kind) const {
   Limits all = limits_by_kind.contains(kind) ? limits_by_kind.at(kind) : Limits();
-  all.insert(limits.begin(), limits.end());
+  for (const auto& [limit, bound] : limits) {
+    double& kept = all.try_emplace(limit, bound).first->second;
+    kept = limit == Limit::kSmallestGroup ? std::max(kept, bound) : std::min(kept, bound);
+  }
   if (all.empty()) {
     throw InputError(formatted("{} sets no limit for {}; add one under [limits] or [limits.{}]",
                                path, name_of(kind), name_of(kind)));

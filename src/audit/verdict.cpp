@@ -188,7 +188,8 @@ std::vector<std::string> list_not_tested(const Evidence& evidence, const Limits&
     list.emplace_back("Whether the trips of one group were all made by the same person.");
   }
   if (!is_table(kind)) {
-    list.emplace_back("What the order of the rows reveals, and whether a person is in the data.");
+    list.push_back(formatted("What the order of the rows {}, and whether a person is in the data.",
+                             evidence.has_ids ? "and the IDs themselves reveal" : "reveals"));
   }
   if (!evidence.is_private) {
     list.emplace_back("What a whole group has in common, such as a visit to a sensitive place.");

@@ -12,6 +12,7 @@ Records read_bare_coordinates(TraceSource source) {
   source.place.reset();
   source.places.reset();
   source.grid = "exact";
+  source.at_own_resolution = false;
   return read_traces(source).records;
 }
 

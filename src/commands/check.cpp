@@ -67,6 +67,13 @@ std::pair<ReleaseKind, TableOutline> identify(const CheckOptions& options) {
                              : holds_trips(source)                      ? ReleaseKind::kTrips
                              : outline.has_people || source.user_from   ? ReleaseKind::kTraces
                                                                         : ReleaseKind::kCounts;
+    // Else any column of numbers, such as people's IDs, would pass for large counts.
+    if (is_table(kind) && !options.kind && !outline.has_sure_count) {
+      throw InputError(formatted(
+          "{} has no column that is surely of people's IDs or of counts. Name the IDs with --user "
+          "or the counts with --count; or give --kind, as in --kind counts for a wide table",
+          options.release));
+    }
     return std::pair(kind, outline);
   });
 }

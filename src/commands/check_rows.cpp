@@ -44,13 +44,23 @@ Evidence describe(ReleaseKind kind, const ReadSummary& summary) {
           .notes = summary.notes};
 }
 
-Subject read_own(const TraceSource& source, ReadSummary* summary = nullptr) {
-  SubjectReading reading = read_by_either_names(
-      source, [](const TraceSource& tried) { return read_subject(tried, {}); });
-  if (summary != nullptr) {
-    *summary = std::move(reading.summary);
+SubjectReading read_own(const TraceSource& source) {
+  return read_by_either_names(source,
+                              [](const TraceSource& tried) { return read_subject(tried, {}); });
+}
+
+/// A name may have several positions, as a district has. People are then told apart by the names
+/// or by the coordinates, and the others are left over.
+void add_columns_passed_over(const SubjectReading& reading, Evidence& evidence) {
+  const bool is_by_name = !reading.subject.own().places.names.empty();
+  for (const auto& [role, column] : reading.summary.columns) {
+    const bool is_name = role.ends_with("place");
+    const bool is_coordinate = role.ends_with("lat") || role.ends_with("lon") ||
+                               role.ends_with('x') || role.ends_with('y');
+    if (reading.summary.averaged_places > 0 && (is_by_name ? is_coordinate : is_name)) {
+      evidence.columns_not_assessed.push_back(column);
+    }
   }
-  return std::move(reading.subject);
 }
 
 /// Of everybody: those with fewer points than the adversary knows are known by all of theirs.
@@ -136,9 +146,14 @@ void examine_ids(const Case& job, const std::vector<std::string>& ids, Evidence&
 }  // namespace
 
 Evidence examine_traces(const Case& job) {
-  ReadSummary summary;
-  const Subject subject = read_own(job.release_source(), &summary);
-  Evidence evidence = describe(job.kind, summary);
+  const SubjectReading reading = read_own(job.release_source());
+  const Subject& subject = reading.subject;
+  Evidence evidence = describe(job.kind, reading.summary);
+  add_columns_passed_over(reading, evidence);
+  if (!reading.summary.trips) {
+    // Where coordinates take the place of names, rows that have none are lost too.
+    evidence.rows_left_out = evidence.rows - subject.own().rows.items.size();
+  }
   job.measure(Limit::kSmallestGroup, evidence, [&] {
     return Figure::exactly(static_cast<double>(fewest_alike(subject.own())),
                            "A group is the people whose rows are all the same.");
@@ -152,6 +167,7 @@ Evidence examine_trips(const Case& job) {
   const TripReading reading = read_by_either_names(job.release_source(), read_trips);
   const Trips& trips = reading.trips;
   Evidence evidence = describe(job.kind, reading.summary);
+  evidence.rows_left_out += reading.partly_read;
   const GroupSizes sizes = group_sizes(trips);
   const auto share = [&](std::uint64_t count) {
     return static_cast<double>(count) / static_cast<double>(sizes.trips);
@@ -172,8 +188,16 @@ Evidence examine_trips(const Case& job) {
                                     percent(share(under)))));
   });
   if (!trips.people.empty()) {
-    job.measure(Limit::kUnicity, evidence,
-                [&] { return unicity_of(read_own(job.release_source()), job); });
+    job.measure(Limit::kUnicity, evidence, [&] {
+      const SubjectReading own = read_own(job.release_source());
+      add_columns_passed_over(own, evidence);
+      return unicity_of(own.subject, job);
+    });
+    if (job.limits.contains(Limit::kUnicity) || job.limits.contains(Limit::kLinking)) {
+      // Those figures are of riders.
+      const std::uint64_t blank = std::ranges::count(trips.riders, kNoRider);
+      evidence.rows_left_out = std::min(evidence.rows, evidence.rows_left_out + blank);
+    }
     examine_ids(job, trips.people, evidence);
     return evidence;
   }

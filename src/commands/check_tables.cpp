@@ -160,9 +160,16 @@ class TableExaminer {
       // The manifest vouches for every byte.
       return {};
     }
+    using Kind = LabelColumn::Kind;
+    // Enough for each year of age. More are likelier to be people or vehicles.
+    constexpr std::size_t kMostSubgroups = 120;
+    const bool has_places = std::ranges::any_of(table().columns, [](const LabelColumn& column) {
+      return column.kind == Kind::kPlace || column.kind == Kind::kOrigin;
+    });
     for (const LabelColumn& column : table().columns) {
       // A subgroup has several rows a cell. With one, a column tells something of those in it.
-      if (column.kind == LabelColumn::Kind::kSubgroup && column.is_attribute) {
+      if (column.kind == Kind::kSubgroup &&
+          (column.is_attribute || (has_places && column.labels.size() > kMostSubgroups))) {
         names.push_back(column.name);
       }
     }

@@ -1,5 +1,6 @@
 #include "ashtrace/commands/protect_trips.hpp"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "ashtrace/base/checks.hpp"
@@ -31,6 +32,23 @@ TripDefence to_defence(const ProtectTripsOptions& options) {
   }
   defence.check();
   return defence;
+}
+
+/// Says where k riders may be one person all the same.
+void add_doubts_of_riders(TripReading& reading) {
+  const Trips& trips = reading.trips;
+  if (const std::size_t blank = std::ranges::count(trips.riders, kNoRider); blank > 0) {
+    reading.summary.notes.push_back(
+        formatted("{} a blank ID; each counts as a rider, though one person may have made several.",
+                  counted(blank, "trip has", "trips have")));
+  }
+  if (trips.rows.size() >= 20 && trips.people.size() >= trips.rows.size()) {
+    reading.summary.notes.push_back(
+        formatted("Every trip has another ID in column '{}'; if it only numbers the trips, name "
+                  "the column of "
+                  "riders with --user.",
+                  reading.summary.columns.at("user")));
+  }
 }
 
 std::string_view remedies(const Trips& trips) {
@@ -87,7 +105,10 @@ Outcome run_protect_trips(const ProtectTripsOptions& options) {
   const TripDefence defence = to_defence(options);
   check_output(options.output, options.source.inputs());
   // The cost is measured from the true positions, so the grid is laid afterwards.
-  const auto [trips, summary] = read_trip_positions(options.source);
+  TripReading reading = read_trip_positions(options.source);
+  add_doubts_of_riders(reading);
+  const Trips& trips = reading.trips;
+  const ReadSummary& summary = reading.summary;
   const auto [grid, release, cost] = defend_trips(trips, defence);
   if (release.groups.empty()) {
     throw InputError(formatted("no {} {} are alike enough, so nothing was written; {}", defence.k,

@@ -273,6 +273,18 @@ class Sheet {
   Frame frame_ = Frame::kNone;
 };
 
+/// Of a count that is capped, as ">99" and "100+" are.
+std::optional<double> least_count(std::string_view text, LoneMark mark) {
+  for (const std::string_view sign : {">=", "≥", ">"}) {
+    if (const auto bound = text.starts_with(sign)
+                               ? parse_number(trim(text.substr(sign.size())), mark)
+                               : std::nullopt) {
+      return *bound + (sign == ">" ? 1 : 0);
+    }
+  }
+  return text.ends_with('+') ? parse_number(text.substr(0, text.size() - 1), mark) : std::nullopt;
+}
+
 std::vector<LabelledCount> interpret_counts(const std::vector<std::string>& texts, char separator,
                                             const CountsSource& source, LabelledReading& reading) {
   const auto cells = interpret_cells(texts, separator, source.hidden_below, reading.notes);
@@ -292,9 +304,26 @@ std::vector<LabelledCount> interpret_counts(const std::vector<std::string>& text
       } else {
         reading.table.is_whole = false;
       }
+    } else if (const auto least = least_count(texts[i], lone_mark_for(separator))) {
+      counts[i].low = whole(*least);
+    } else if (!is_number(texts[i]) && texts[i].find_first_of("0123456789") != std::string::npos) {
+      // As "3*" or "3 (2%)": a reader of the table sees a count that we don't.
+      throw InputError(formatted(
+          "{}: a count has marks or words beside its digits, so it can't be told whether it is "
+          "shown or hidden; write it as a number, or as <10, 1-9 or >99",
+          source.path));
     }
   }
   return counts;
+}
+
+bool has_sure_count(const Header& header, const std::optional<std::string>& given) {
+  constexpr std::array<std::string_view, 6> kDoubtful{"value",    "weight",  "volume",
+                                                      "estimate", "account", "discount"};
+  const auto column = moves_role(given).find(header);
+  return column && (given || std::ranges::none_of(kDoubtful, [&](std::string_view word) {
+                      return plain_name(header.names[*column]).ends_with(word);
+                    }));
 }
 
 /// Halves may have gone either way.
@@ -369,7 +398,8 @@ TableOutline outline_table(const CountsSource& source, const std::optional<std::
   }
   return {has(people) || (!has_count && has(user_role({}))),
           has_count && has(origin_role()) && has(destination_role()),
-          static_cast<std::size_t>(std::ranges::count(header.names, ""))};
+          static_cast<std::size_t>(std::ranges::count(header.names, "")),
+          has_sure_count(header, source.count)};
 }
 
 Nesting read_nesting(const std::string& path, const std::optional<std::string>& encoding) {

@@ -30,6 +30,8 @@ struct TableOutline {
   /// It has an origin, a destination and a count.
   bool has_flows = false;
   std::size_t unnamed_columns = 0;
+  /// It has a column that can only be a count, as `value` and `weight` need not be.
+  bool has_sure_count = false;
 };
 
 /// `user` and `columns` are the options of those names. Throws InputError.

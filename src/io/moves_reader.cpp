@@ -35,7 +35,7 @@ MovesReading read_moves(const TraceSource& source, SlotLength length, const Stay
     }
     return {std::move(moves), std::move(summary)};
   }
-  auto [trips, summary] = read_trips(source);
+  auto [trips, summary, partly_read] = read_trips(source);
   Moves moves = to_moves(trips, length);
   if (moves.people.items.empty()) {
     throw InputError("no trip has both a start and a destination");
@@ -53,7 +53,7 @@ MovesWithin read_moves_within(const TraceSource& source, const Domain& domain,
     const auto [records, user_column] = read_within(source, domain);
     return {to_moves(records, domain.timeline.length, *rule), user_column};
   }
-  auto [trips, summary] = read_trips(domain.confine(source));
+  auto [trips, summary, partly_read] = read_trips(domain.confine(source));
   domain.adopt(trips.places, trips.clock);
   for (Trip& trip : trips.rows) {
     if (trip.start.time < domain.period.from || trip.start.time >= domain.period.to) {

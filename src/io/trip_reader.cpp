@@ -47,7 +47,9 @@ TripReading to_trips(detail::TraceRows rows) {
               .people = std::move(rows.people)};
   std::vector<Piece> pieces;
   std::size_t count = 0;
+  std::uint64_t partly_read = 0;
   for (const detail::RowShare& share : rows.shares) {
+    partly_read += share.trips_partly_read;
     for (const std::span<const detail::CodedRow> chunk : share.rows.chunks()) {
       pieces.push_back({&share, chunk, count});
       count += chunk.size() / 2;
@@ -59,7 +61,7 @@ TripReading to_trips(detail::TraceRows rows) {
   if (count > rows.summary.rows_used) {
     drop_pointless(trips);
   }
-  return {std::move(trips), std::move(rows.summary)};
+  return {std::move(trips), std::move(rows.summary), partly_read};
 }
 
 }  // namespace

@@ -13,6 +13,9 @@ struct TripReading {
   Trips trips;
   /// Its rows are trips, and its `trips` is set.
   ReadSummary summary;
+  /// Trips with an end that holds a value which is of no use here, but may tell the row from
+  /// others: one coordinate alone, a position off the globe, or a time out of range.
+  std::uint64_t partly_read = 0;
 };
 
 /// Streams the files on all threads. Places follow the options as they do for traces; with

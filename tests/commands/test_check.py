@@ -78,6 +78,87 @@ def test_rows_that_were_not_assessed_fail(cli):
     check(cli, "trips.csv", "smallest_group = 5\n[accept]\nrows_left_out = true", status=0)
 
 
+@pytest.mark.parametrize(
+    "end", ["{t},40.{n}1,", "{t},-122.{n}1,37.5", "1900-01-01 09:0{n},40.5,-70.5"]
+)
+def test_an_end_that_was_only_partly_read_fails(cli, end):
+    def write(end):
+        rows = [
+            f"2024-04-01 08:00,40,-70,{end.format(t='2024-04-01 09:00', n=n)}" for n in range(5)
+        ]
+        header = "start_time,start_lat,start_lon,end_time,end_lat,end_lon"
+        cli.write("trips.csv", "\n".join([header, *rows, ""]))
+
+    write(",,")
+    check(cli, "trips.csv", "smallest_group = 5", status=0)
+    write(end)
+    assert check(cli, "trips.csv", "smallest_group = 5", status=3)["rows_left_out"] == 5
+
+
+def test_trips_with_a_blank_id_are_in_no_figure_of_riders(cli):
+    write_trips(cli, "user,", [f"u{n}," for n in range(5)] + [","] * 3)
+    assert check(cli, "trips.csv", "unicity = 0.5", status=3)["rows_left_out"] == 3
+
+
+def test_spaces_around_an_id_make_no_other_rider(cli):
+    write_trips(cli, "user,", [f'"u{" " * n}",' for n in range(5)])
+    assert check(cli, "trips.csv", "smallest_group = 5", status=3)["smallest_group"]["low"] == 1
+    cli.run("protect", "trips", "trips.csv", "-o", "safe.csv", status=1)
+
+
+def test_coordinates_count_beside_a_coarse_name(cli):
+    rows = [f"u{n},2024-04-01 08:00,north,40.{n}1,-70\n" for n in range(9)]
+    cli.write("traces.csv", "user,time,place,lat,lon\n" + "".join(rows))
+    result = check(cli, "traces.csv", "smallest_group = 5\nunicity = 0.5", status=3)
+    assert result["smallest_group"]["estimate"] == result["unicity"]["estimate"] == 1
+    assert result["columns_not_assessed"] == ["place"]
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["imei,time,tower", "account,time,tower", "weight,time,place", "value,origin,destination"],
+)
+def test_ids_and_weights_never_pass_for_counts(cli, header):
+    rows = [f"{1001 + n},2024-04-01 0{n}:00,t{n}\n" for n in range(9)]
+    cli.write("rows.csv", header + "\n" + "".join(rows))
+    cli.write("policy.toml", "[limits]\nsmallest_group = 5\n")
+    assert "--user" in cli.run("check", "rows.csv", "--policy", "policy.toml", status=1).stderr
+    cli.write("wide.csv", "time,Mill,Quay\n2024-04-01 08:00,11,12\n2024-04-01 09:00,13,14\n")
+    check(cli, "wide.csv", "smallest_group = 5", "--kind", "counts", status=0)
+
+
+def test_a_table_with_a_row_for_each_card_fails(cli):
+    rows = [f"k{n}x,a{n % 3},b{n % 4},{5 + n % 9}\n" for n in range(200)]
+    cli.write("flows.csv", "token,origin,destination,count\n" + "".join(rows))
+    assert check(cli, "flows.csv", "smallest_group = 5", status=3)["columns_not_assessed"] == [
+        "token"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("cell", "status"), [("3*", 1), ("~2", 1), ("1 (0.1%)", 1), (">1", 3), ("100+", 0), ("*", 0)]
+)
+def test_a_count_with_a_mark_is_not_taken_for_hidden(cli, cell, status):
+    cli.write("counts.csv", f"place,count\na,{cell}\nb,17\nc,23\n")
+    cli.write("policy.toml", "[limits]\nsmallest_group = 5\n")
+    cli.run("check", "counts.csv", "--policy", "policy.toml", status=status)
+
+
+@pytest.mark.parametrize(
+    ("label", "status"), [("All regions", 3), ("Citywide", 3), ("All Saints", 0)]
+)
+def test_totals_by_other_names(cli, label, status):
+    cli.write("counts.csv", f"place,count\na,<5\nb,75\nc,23\n{label},100\n")
+    check(cli, "counts.csv", "smallest_group = 5", status=status)
+
+
+def test_a_limit_for_one_kind_never_loosens_that_for_all(cli):
+    write_trips(cli)
+    limits = "smallest_group = 6\nlinking = 0.1\n[limits.trips]\nsmallest_group = 2\nlinking = 0.9"
+    result = check(cli, "trips.csv", limits, status=3)
+    assert (result["smallest_group"]["limit"], result["linking"]["limit"]) == (6, 0.1)
+
+
 def test_hashed_ids(cli):
     def write_hashes(algorithm, texts, digits=None):
         ids = [hashlib.new(algorithm, text.encode()).hexdigest()[:digits] for text in texts]

@@ -203,6 +203,12 @@ def test_trips_with_no_id_are_protected_one_by_one_and_it_is_said(cli):
     assert cli.json(*release("riders.csv", *BUDGET))["protects"] == "person"
 
 
+def test_a_uid_may_be_the_trips_own_and_so_must_be_named(cli):
+    cli.write("uid.csv", (cli.folder / "riders.csv").read_text().replace("user", "uid", 1))
+    assert "--user" in cli.error(*release("uid.csv", *BUDGET))
+    assert cli.json(*release("uid.csv", *BUDGET, "--user", "uid"))["protects"] == "person"
+
+
 def test_counts_of_trips_with_no_id_are_refused(cli):
     arguments = ("protect", "counts", "trips.csv", *DOMAIN, *BUDGET, *LEDGER, "-o", "out.csv")
     assert "no ID" in cli.error(*arguments)

@@ -90,6 +90,13 @@ def test_one_rider_is_no_crowd(cli):
     assert float(rows[0].split(",")[1]) == pytest.approx(51, abs=0.002)
 
 
+@pytest.mark.parametrize(("rider", "doubt"), [("", "blank ID"), ("t{}", "another ID")])
+def test_ids_that_may_not_tell_riders_apart_are_named(cli, rider, doubt):
+    rows = [f"{rider.format(n)},{START},51,8,{END},51.1,8" for n in range(20)]
+    cli.write("t.csv", "\n".join([f"user,{SIX}", *rows]))
+    assert doubt in " ".join(protect(cli)[0]["notes"])
+
+
 def test_stations_stay_and_rare_trips_join_them(cli):
     trips = [f"{START},A,{END},B"] * 5 + [f"{START},A,{END},C"]
     trips += [f"2024-05-13T{hour}:00:00,B,2024-05-13T{hour}:30:00,A" for hour in range(12, 17)]

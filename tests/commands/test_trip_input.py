@@ -23,6 +23,13 @@ EXPORTS = {
         ["started_at", "ended_at"],
         {"end_place": "end_station_id", "start_lon": "start_lng"},
     ),
+    "bcycle": (
+        "TripId,UserId,Bike,CheckoutKioskName,ReturnKioskName,CheckoutDateLocal,ReturnDateLocal,"
+        "CheckoutTimeLocal,ReturnTimeLocal",
+        "1,7,5,Elm,Oak,2024-05-13,2024-05-13,08:10:00,09:05:00",
+        ["CheckoutTimeLocal", "ReturnTimeLocal"],
+        {"user": "UserId", "start_place": "CheckoutKioskName", "end_date": "ReturnDateLocal"},
+    ),
     "divvy": (
         "trip_id,start_time,end_time,bikeid,tripduration,from_station_id,from_station_name,"
         "to_station_id,to_station_name,usertype",

@@ -86,13 +86,23 @@ Slot end_of(const Slot& start, SlotLength length, const Clock& clock,
 
 bool names_everybody(std::string_view label) {
   const std::string lower = lower_case(trim(label));
-  return is_total_word(label) || lower == "all" || lower == "overall" || lower == "both" ||
-         lower == "everybody" || lower == "everyone" || lower == "_t" ||
-         std::ranges::any_of(
-             std::initializer_list<std::string_view>{"places", "zones", "areas", "stations", "day",
-                                                     "days", "hours", "times", "ages", "persons",
-                                                     "people", "origins", "destinations"},
-             [&](std::string_view noun) { return lower == formatted("all {}", noun); });
+  const auto is_one_of = [](std::string_view text, std::initializer_list<std::string_view> words) {
+    return std::ranges::find(words, text) != words.end();
+  };
+  // "All Saints" is a place.
+  const bool is_all_of_a_kind =
+      lower.starts_with("all ") &&
+      is_one_of(lower.substr(4),
+                {"places", "zones",    "areas",    "stations",  "stops",  "regions", "districts",
+                 "wards",  "boroughs", "counties", "cities",    "tracts", "sites",   "locations",
+                 "towers", "cells",    "routes",   "lines",     "modes",  "origins", "destinations",
+                 "day",    "days",     "dates",    "hours",     "times",  "ages",    "age groups",
+                 "sexes",  "genders",  "persons",  "people",    "users",  "riders",  "passengers",
+                 "trips",  "types",    "groups",   "categories"});
+  return is_total_word(label) || is_all_of_a_kind ||
+         is_one_of(lower, {"all", "overall", "both", "both sexes", "everybody", "everyone", "_t",
+                           "citywide", "countywide", "statewide", "nationwide", "systemwide",
+                           "gesamt", "insgesamt", "totaal", "totale", "合計", "総数"});
 }
 
 Kind kind_of_column(std::string_view plain) {

@@ -28,12 +28,14 @@ std::optional<Grid> grid_for(const TraceSource& source) {
 
 /// Other commands notice when every row has another ID. A private release may not look, and would
 /// protect one row or one trip in the name of a person.
-void check_is_person(const Header& header, const ReadSummary& columns) {
+void check_is_person(const Header& header, const ReadSummary& columns, bool are_trips) {
   constexpr std::array<std::string_view, 5> kDoubtful{"id", "track", "trackid", "trajid",
                                                       "trajectoryid"};
   const std::string& name = columns.columns.at("user");
-  if (std::ranges::count(kDoubtful, plain_name(name)) > 0 &&
-      !columns.columns_not_assessed.empty()) {
+  const std::string plain = plain_name(name);
+  if (are_trips
+          ? plain == "uid"
+          : std::ranges::count(kDoubtful, plain) > 0 && !columns.columns_not_assessed.empty()) {
     throw InputError(formatted(
         "{}: the column '{}' may number rows or trips, and a private release must know "
         "whose each row is; name the column of people with --user, even if it is that one",
@@ -75,10 +77,10 @@ TracePlan::TracePlan(const TraceSource& trace_source, RowUse row_use, const Head
       column && use == RowUse::kTracks) {
     confidence = add("confidence", *column);
   }
-  if (source.is_domain_declared && !user_column(source) && !has_trips()) {
+  if (source.is_domain_declared && !user_column(source) && user) {
     ReadSummary columns;
     describe_columns(first, columns);
-    check_is_person(first, columns);
+    check_is_person(first, columns, has_trips());
   }
 }
 

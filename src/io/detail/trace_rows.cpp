@@ -129,6 +129,17 @@ class alignas(64) RowReader {
     }
   }
 
+  /// `shift` leads from the columns of the start to those of this end.
+  bool hides_a_value(const RowBlock& block, std::size_t row, Moment moment, std::uint32_t place,
+                     std::size_t shift) const {
+    const auto is_given = [&](std::size_t column) {
+      return !std::isnan(number_at(block, column + shift, row, LoneMark::kDecimal));
+    };
+    return (!moment.is_usable() && moment.status != Status::kMissing) || place == kSwapped ||
+           place == kOffTheGlobe ||
+           (place == kNoCode && std::ranges::any_of(plan_.place.coordinates, is_given));
+  }
+
   void keep_trips(const RowBlock& block) {
     rows_at.resize(places.size());
     kept_.clear();
@@ -153,6 +164,10 @@ class alignas(64) RowReader {
           (is_point(start, place_codes_[row]) || is_point(end, end_codes_[row]))) [[likely]] {
         add(row, start, place_codes_[row]);
         add(row, end, end_codes_[row]);
+        if (hides_a_value(block, row, start, place_codes_[row], 0) ||
+            hides_a_value(block, row, end, end_codes_[row], plan_.end_shift)) [[unlikely]] {
+          ++share.trips_partly_read;
+        }
         shown_twice +=
             start.status == Status::kShownTwice || end.status == Status::kShownTwice ? 1 : 0;
       } else {
@@ -291,7 +306,8 @@ void merge_offsets(const TimeRules& rules, const Readers& readers, TraceRows& ro
   }
 }
 
-/// A stray space must not give one person two people's share of a private release.
+/// A stray space must not give one person two people's share of a private release, or of a group
+/// of trips.
 void join_padded(MergedTexts& people) {
   const auto is_padded = [](const std::string& id) { return trim(id).size() < id.size(); };
   if (std::ranges::none_of(people.texts, is_padded)) {
@@ -323,7 +339,7 @@ void merge_codes(const Table& table, const TracePlan& plan, Readers& readers,
     }
   }
   MergedTexts people = merge_texts(parts_of(readers, &RowReader::people), may_unguard);
-  if (plan.source.is_domain_declared) {
+  if (plan.source.is_domain_declared || plan.use == RowUse::kTrips) {
     join_padded(people);
   }
   MergedTexts known = merge_texts(parts_of(readers, &RowReader::known), false);

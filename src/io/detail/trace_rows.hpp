@@ -28,6 +28,9 @@ struct RowShare {
   Codes person_of;
   Codes place_of;
   Codes known_of;
+
+  /// As in TripReading.
+  std::uint64_t trips_partly_read = 0;
 };
 
 /// The usable rows of some traces, in no order.

@@ -48,16 +48,17 @@ std::array<EndWords, 2> end_words(bool is_rental) {
 struct EndRoles {
   explicit EndRoles(const EndWords& words)
       : stamp(of(words, "time",
-                 {"datetime", "timestamp", "at", "datetimelocal", "timelocal", "localtime",
-                  "datetimeutc", "timeutc", "ts"})),
-        date(of(words, "date", {"date"})),
-        time(of(words, "time", {"time", "hour"})),
+                 {"datetime", "timestamp", "at", "datetimelocal", "localtime", "datetimeutc",
+                  "timeutc", "ts"})),
+        date(of(words, "date", {"date", "datelocal"})),
+        time(of(words, "time", {"time", "timelocal", "hour"})),
         bare_time{words.word + "'s time", words.times},
         bare_place{words.word + "'s place", words.places},
         place(of(words, "place", place_role({}, false).names)),
         place_beside_coordinates(of(words, "place", place_role({}, true).names)) {
     for (Role* role : {&place, &place_beside_coordinates}) {
-      role->names.insert(role->names.end(), {"kioskid", "kiosk", "dockid", "dock", "terminal"});
+      role->names.insert(role->names.end(),
+                         {"kioskid", "kiosk", "kioskname", "dockid", "dock", "terminal"});
     }
     place.names.insert(place.names.end(), {"censustract", "tract", "communityarea",
                                            "communityareanumber", "taz", "id", "code", "name"});
