@@ -1,13 +1,14 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <filesystem>
-#include <map>
 #include <numeric>
 
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/commands/audit_reading.hpp"
 #include "ashtrace/commands/check_evidence.hpp"
+#include "ashtrace/commands/check_misfit.hpp"
 #include "ashtrace/commands/release_reading.hpp"
 #include "ashtrace/io/flows_reader.hpp"
 #include "ashtrace/io/manifest.hpp"
@@ -38,41 +39,19 @@ std::uint32_t rounding_of(const LabelledTable& table) {
   return std::max(step, 1U);
 }
 
-/// How far the shown counts are from the truth's, beyond rounding, as a share of their sum.
-double misfit_of(const HolderTable& holder, Gaps gaps, std::uint32_t step) {
-  const Counts exact = aggregate(holder.truth, gaps);
-  std::map<std::string, PlaceId> place_named;
-  for (PlaceId place = 0; place < exact.places.size(); ++place) {
-    place_named[exact.places.name(place)] = place;
-  }
-  const PublishedCounts& table = holder.counts;
-  std::vector<PlaceId> place_of;
-  place_of.reserve(table.places.size());
-  for (PlaceId place = 0; place < table.places.size(); ++place) {
-    place_of.push_back(place_named.try_emplace(table.places.name(place), kUnseen).first->second);
-  }
-  const bool by_instant = table.timeline.clock.has_offsets() && exact.timeline.clock.has_offsets();
-  const auto start_of = [&](const Slot& slot) {
-    return by_instant ? slot.start : slot.local_start();
+/// As origin_women is beside origin: named after a place, but a number that is no code of it.
+bool is_measure_of_place(const LabelColumn& column, const LabelledTable& table) {
+  const auto is_number = [](const std::string& label) {
+    return label.find_first_not_of("0123456789.,<*") == std::string::npos;
   };
-  double error = 0;
-  double sum = 1;
-  for (SlotId slot = 0; slot < table.timeline.size(); ++slot) {
-    const auto& slots = exact.timeline.slots;
-    const auto same =
-        std::ranges::equal_range(slots, start_of(table.timeline.slots[slot]), {}, start_of);
-    const auto cells =
-        same.empty() ? std::span<const PlaceCount>() : exact.cells[same.begin() - slots.begin()];
-    for (const auto& [place, kind, value] : table.cells[slot]) {
-      const auto cell = std::ranges::equal_range(cells, place_of[place], {}, &PlaceCount::place);
-      const double count = cell.empty() ? 0 : cell.front().count;
-      if (kind == CellKind::kShown) {
-        error += std::max(0.0, std::abs(value - count) - step / 2.0 + 0.5 * (step % 2));
-        sum += std::max(value, count);
-      }
-    }
-  }
-  return error / sum;
+  constexpr std::array<std::string_view, 20> kCodes{
+      "id",      "code", "no",   "number",   "name",   "fips",       "zip",
+      "tract",   "ward", "zone", "district", "area",   "region",     "place",
+      "station", "stop", "cell", "tower",    "origin", "destination"};
+  return column.kind != LabelColumn::Kind::kTime && column.positions.empty() &&
+         std::ranges::count(table.columns, column.kind, &LabelColumn::kind) > 1 &&
+         std::ranges::all_of(column.labels, is_number) &&
+         std::ranges::none_of(kCodes, [&](auto word) { return column.key.ends_with(word); });
 }
 
 class TableExaminer {
@@ -168,8 +147,9 @@ class TableExaminer {
     });
     for (const LabelColumn& column : table().columns) {
       // A subgroup has several rows a cell. With one, a column tells something of those in it.
-      if (column.kind == Kind::kSubgroup &&
-          (column.is_attribute || (has_places && column.labels.size() > kMostSubgroups))) {
+      if (column.kind == Kind::kSubgroup
+              ? column.is_attribute || (has_places && column.labels.size() > kMostSubgroups)
+              : is_measure_of_place(column, table())) {
         names.push_back(column.name);
       }
     }
@@ -244,7 +224,8 @@ class TableExaminer {
       return Figure::not_made("The attack can't be run on this kind of table.", part.why_not);
     }
     // The wrong truth makes any attack look weak.
-    const double misfit = misfit_of(holder(), gaps_, rounding_of(table()));
+    const double misfit =
+        misfit_of(holder().counts, aggregate(holder().truth, gaps_), rounding_of(table()));
     if (misfit > (part.result->doubts_truth ? 0.02 : manifest_ ? 0.7 : 0.25)) {
       return truth_misfits();
     }
@@ -306,7 +287,7 @@ class TableExaminer {
   std::optional<Membership> membership_in_counts() {
     const PublishedCounts& counts = holder().counts;
     const CountDefence defence = defence_of(counts);
-    if (misfit_of(holder(), gaps_, defence.round_to) > 0.25) {
+    if (misfit_of(holder().counts, aggregate(holder().truth, gaps_), defence.round_to) > 0.25) {
       return std::nullopt;
     }
     const Records records = read_by_either_names(
@@ -315,21 +296,19 @@ class TableExaminer {
   }
 
   std::optional<Membership> membership_in_flows() const {
-    const PublishedFlows flows = read_flows(source_).flows;
+    PublishedFlows flows = read_flows(source_).flows;
+    if (flows.timeline.size() == 1 && flows.timeline.slots[0].local_start() == 0) {
+      // So aggregate writes the whole period.
+      flows.timeline.length = SlotLength::parse("none");
+    }
     const CountDefence defence = defence_of(flows);
     const Moves moves = read_by_either_names(options_.truth, [&](const TraceSource& truth) {
       return read_moves(truth, flows.timeline.length, {}).moves;
     });
-    double unexplained = 0;
-    for (const PublishedFlow& cell : flows.cells.items) {
-      unexplained += cell.kind == CellKind::kShown ? 0.75 * cell.value : 0;
-    }
-    for (const Flow& cell : aggregate(moves).cells.items) {
-      unexplained -= defence.shown(cell.count).value_or(0);
-    }
-    // Where the truth shows less than the file, it would make the defence look better than it is.
-    return unexplained > 0 ? std::nullopt
-                           : std::optional(membership(moves, defence, {.seed = options_.seed}));
+    // Another period or other places would make the defence look better than it is.
+    return misfit_of(flows, aggregate(moves), rounding_of(table())) > 0.25
+               ? std::nullopt
+               : std::optional(membership(moves, defence, {.seed = options_.seed}));
   }
 
   Figure guarantee(double Budget::* part) const {

@@ -278,6 +278,24 @@ def test_flows_show_who_is_in_them(cli):
     assert result["membership"]["estimate"] == pytest.approx(
         cli.json("membership", "raw.csv", "--flows", *table)["auc"], abs=0.01
     )
+    raw = (cli.folder / "raw.csv").read_text()
+    cli.write("raw.csv", raw.replace("2024-04-", "2024-07-"))
+    result = check(cli, "flows.csv", "membership = 0.99", *truth, status=3)
+    assert result["membership"]["status"] == "not_checked"
+
+
+def test_flows_with_no_times_fit_their_truth(cli):
+    simulate(cli, "-o", "raw.csv")
+    cli.run("aggregate", "raw.csv", "--flows", "--grid", "2km", "--slot", "none", "-o", "flows.csv")
+    truth = ["--truth", "raw.csv", "--grid", "2km"]
+    result = check(cli, "flows.csv", "membership = 0.55", *truth, status=3)
+    assert result["membership"]["status"] == "broken"
+
+
+@pytest.mark.parametrize(("name", "status"), [("origin_women", 3), ("origin_id", 0)])
+def test_a_number_that_is_named_after_a_place_is_no_label(cli, name, status):
+    cli.write("flows.csv", f"origin,destination,count,{name}\na,b,22,1\nb,a,30,2\n")
+    check(cli, "flows.csv", "smallest_group = 5", status=status)
 
 
 @pytest.mark.parametrize("kind", ["counts", "flows"])
