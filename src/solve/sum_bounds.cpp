@@ -6,6 +6,7 @@
 
 #include "ashtrace/base/parallel.hpp"
 #include "ashtrace/base/progress.hpp"
+#include "ashtrace/solve/sum_network.hpp"
 #include "ashtrace/solve/sum_simplex.hpp"
 
 namespace ashtrace {
@@ -14,6 +15,9 @@ namespace {
 constexpr std::uint32_t kNoTangle = std::numeric_limits<std::uint32_t>::max();
 /// Around a cycle, bounds can creep by one at each pass. The simplex finishes what this leaves.
 constexpr int kMostPasses = 50;
+/// For the simplex: some seconds in all, and enough for any number of small tangles.
+constexpr std::uint64_t kSharedWork = 15'000'000'000;
+constexpr std::uint64_t kWorkPerTerm = 2000;
 
 Range operator+(Range a, Range b) {
   return {a.low + b.low, std::min(a.high + b.high, Range::kUnbounded)};
@@ -39,6 +43,22 @@ struct Piece {
   std::vector<std::uint32_t> terms;
   Range range;
 };
+
+/// Narrows the ranges of a tangle's pieces; false if some may still be too wide.
+bool narrow(const KnownSums& sums, std::span<const Range> bounds, std::uint64_t most_work,
+            const WantedSums& wanted, std::span<Piece> pieces) {
+  std::optional<SumNetwork> network = SumNetwork::of(sums, bounds);
+  std::optional<SumSimplex> simplex;
+  for (auto& [sum, terms, range] : pieces) {
+    const std::int64_t enough = wanted.enough[sum];
+    const auto by_paths = network ? network->range_of(terms, range, enough) : std::nullopt;
+    if (!by_paths && !simplex) {
+      simplex.emplace(sums, bounds, most_work);
+    }
+    range = by_paths ? *by_paths : simplex->range_of(terms, range, enough);
+  }
+  return !(network && network->has_given_up()) && !(simplex && simplex->has_given_up());
+}
 
 }  // namespace
 
@@ -142,6 +162,13 @@ void SumBounds::untangle(const KnownSums& known) {
     tangle.sums.ranges.push_back(
         {known.ranges[sum].low - settled, known.ranges[sum].high - settled});
   }
+  for (const Tangle& tangle : tangles_) {
+    tangled_terms_ += tangle.sums.ranges.size() > 1 ? tangle.sums.terms.items.size() : 0;
+  }
+}
+
+std::uint64_t SumBounds::most_work(const Tangle& tangle) const {
+  return (kSharedWork / tangled_terms_ + kWorkPerTerm) * tangle.sums.terms.items.size();
 }
 
 std::optional<std::size_t> SumBounds::contradiction() const {
@@ -151,9 +178,12 @@ std::optional<std::size_t> SumBounds::contradiction() const {
   std::vector<char> fails(tangles_.size());
   parallel_tasks(tangles_.size(), [&](std::size_t index) {
     const Tangle& tangle = tangles_[index];
-    const std::size_t sums = tangle.sums.ranges.size();
-    fails[index] =
-        static_cast<char>(sums > 1 && SumSimplex(tangle.sums, tangle.bounds).is_infeasible());
+    if (tangle.sums.ranges.size() > 1) {
+      const auto network = SumNetwork::of(tangle.sums, tangle.bounds);
+      fails[index] = static_cast<char>(
+          network ? network->is_infeasible()
+                  : SumSimplex(tangle.sums, tangle.bounds, most_work(tangle)).is_infeasible());
+    }
   });
   const auto failed = std::ranges::find(fails, 1);
   return failed == fails.end() ? std::nullopt
@@ -187,14 +217,9 @@ SumRanges SumBounds::solve(const WantedSums& wanted) const {
       for (Piece& piece : pieces[index]) {
         piece.range = part_of(sums.ranges[0], all, piece.range);
       }
-    } else {
-      SumSimplex simplex(sums, bounds);
-      for (Piece& piece : pieces[index]) {
-        piece.range = simplex.range_of(piece.terms, piece.range, wanted.enough[piece.wanted]);
-      }
-      if (simplex.has_given_up()) {
-        is_complete = false;
-      }
+    } else if (!pieces[index].empty() &&
+               !narrow(sums, bounds, most_work(tangles_[index]), wanted, pieces[index])) {
+      is_complete = false;
     }
     progress.advance();
   });

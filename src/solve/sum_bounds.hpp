@@ -48,10 +48,10 @@ struct SumRanges {
 
 /// What follows from known sums: the ranges of linear programming, rounded inward. Bounds are first
 /// passed from sum to sum, which settles most unknowns, and the rest falls apart into tangles that
-/// are solved one by one, on all threads.
+/// are solved one by one, on all threads: as flows where they are networks, and else by the simplex.
 class SumBounds {
  public:
-  /// The most sums in one tangle. Its basis takes 8 bytes times the square of that.
+  /// The most sums in a tangle that is no network. Its basis takes 8 bytes times the square of that.
   static constexpr std::size_t kMostTangledSums = 5000;
 
   explicit SumBounds(const KnownSums& known);
@@ -75,10 +75,14 @@ class SumBounds {
 
   void propagate(const KnownSums& known);
   void untangle(const KnownSums& known);
+  /// A tangle's share of what the simplex may spend on them all.
+  std::uint64_t most_work(const Tangle& tangle) const;
 
   std::vector<Range> bounds_;
   std::optional<std::size_t> contradiction_;
   std::vector<Tangle> tangles_;
+  /// Over the tangles of several sums.
+  std::uint64_t tangled_terms_ = 0;
   /// For each unknown, its tangle if it has one, and its number there.
   std::vector<std::uint32_t> tangle_of_;
   std::vector<std::uint32_t> number_in_tangle_;

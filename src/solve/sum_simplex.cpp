@@ -14,16 +14,14 @@ constexpr std::uint32_t kNotBasic = std::numeric_limits<std::uint32_t>::max();
 constexpr double kZero = 1e-11;
 constexpr double kLeastPivot = 1e-7;
 constexpr double kMet = 1e-8;
-/// In entries touched: about a minute.
-constexpr std::uint64_t kMostWork = 60'000'000'000;
 constexpr int kWalksTried = 3;
-constexpr int kMostSweeps = 1000;
+constexpr std::uint64_t kMostSweeps = 1000;
 constexpr std::uint64_t kPivotsBetweenChecks = 2000;
 
 }  // namespace
 
-SumSimplex::SumSimplex(const KnownSums& sums, std::span<const Range> bounds)
-    : sums_(sums), bounds_(bounds), unknowns_(sums.unknowns), rows_(sums.ranges.size()) {
+SumSimplex::SumSimplex(const KnownSums& sums, std::span<const Range> bounds, std::uint64_t most_work)
+    : sums_(sums), bounds_(bounds), unknowns_(sums.unknowns), rows_(sums.ranges.size()), most_work_(most_work) {
   for (std::size_t row = 0; row < rows_; ++row) {
     variables_of_.items.push_back(unknowns_ + row);
     variables_of_.add_group(sums.terms[row]);
@@ -60,7 +58,9 @@ void SumSimplex::start() {
     high_[unknown] = static_cast<double>(bounds_[unknown].high);
     value_[unknown] = (low_[unknown] + high_[unknown]) / 2;
   }
-  project_onto_sums(sums_, bounds_, value_, kMostSweeps);
+  const std::uint64_t sweep_work = 8 * sums_.terms.items.size();
+  project_onto_sums(sums_, bounds_, value_,
+                    static_cast<int>(std::min(kMostSweeps, most_work_ / sweep_work)));
   position_of_.assign(unknowns_ + rows_, kNotBasic);
   inverse_.clear();
   for (std::size_t variable = 0; variable < weights_.size(); ++variable) {
@@ -106,10 +106,10 @@ Range SumSimplex::range_of(std::span<const std::uint32_t> terms, Range rough, st
       start();
     }
   }
-  if (state_ != State::kFeasible) {
+  // Once pivots are refused, short cuts could only confirm rough ranges.
+  if (has_given_up()) {
     return rough;
   }
-  const std::uint64_t refusals_before = refusals_;
   const auto round_down = [](double value) -> std::int64_t {
     return std::llround(std::floor(value + kSlack));
   };
@@ -128,12 +128,12 @@ Range SumSimplex::range_of(std::span<const std::uint32_t> terms, Range rough, st
   if (const auto goal = std::max(rough.low, seen.high - enough); seen.low > goal) {
     seen.low = round_up(-reach(terms, -1, -static_cast<double>(goal)));
   }
-  return is_wide_enough() || refusals_ > refusals_before || seen.low > seen.high ? rough : seen;
+  return is_wide_enough() || has_given_up() || seen.low > seen.high ? rough : seen;
 }
 
 double SumSimplex::reach(std::span<const std::uint32_t> terms, double sign, double goal) {
-  for (int attempt = 0; attempt < kWalksTried; ++attempt) {
-    if (walk_->reaches(terms, sign, goal)) {
+  for (int attempt = 0; attempt < kWalksTried && work_ < most_work_; ++attempt) {
+    if (walk_->reaches(terms, sign, goal, work_)) {
       if (terms.size() == 1) {
         note(terms[0], sign * goal);
       }
@@ -141,7 +141,7 @@ double SumSimplex::reach(std::span<const std::uint32_t> terms, double sign, doub
     }
   }
   if (const std::uint32_t unknown = terms[0]; terms.size() == 1) {
-    if (!was_pinned_[2 * unknown + (sign > 0 ? 1 : 0)] && work_ < kMostWork) {
+    if (!was_pinned_[2 * unknown + (sign > 0 ? 1 : 0)] && work_ < most_work_) {
       pin_many(unknown, sign > 0);
     }
     if (sign * (sign > 0 ? most_ : least_)[unknown] > goal - kMet) {
@@ -159,7 +159,7 @@ double SumSimplex::raise(std::span<const std::uint32_t> terms, double sign, doub
     objective_value_ += sign * value_[term];
   }
   for (bool has_pivoted = true; objective_value_ < goal - kMet;) {
-    if (work_ > kMostWork || rows_ > SumBounds::kMostTangledSums) {
+    if (work_ > most_work_ || rows_ > SumBounds::kMostTangledSums) {
       ++refusals_;
       break;
     }

@@ -16,8 +16,9 @@ namespace ashtrace {
 /// so that most take few steps. The basis's inverse is dense, and is made only once it is needed.
 class SumSimplex {
  public:
-  /// Every range and bound must have an upper end. Both arguments must outlive the simplex.
-  SumSimplex(const KnownSums& sums, std::span<const Range> bounds);
+  /// Every range and bound must have an upper end. Both must outlive the simplex. Work is counted
+  /// in entries touched, of which a second has room for about a billion.
+  SumSimplex(const KnownSums& sums, std::span<const Range> bounds, std::uint64_t most_work);
 
   bool is_infeasible() const { return state_ == State::kInfeasible; }
 
@@ -96,6 +97,7 @@ class SumSimplex {
   State state_ = State::kFeasible;
   /// The times that `raise` stopped short at a limit.
   std::uint64_t refusals_ = 0;
+  std::uint64_t most_work_;
   std::uint64_t work_ = 0;
   std::uint64_t pivots_since_check_ = 0;
   /// Random choices keep it from cycling at degenerate corners.

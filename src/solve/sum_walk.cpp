@@ -67,7 +67,7 @@ SumWalk::Change SumWalk::best_mend(std::uint32_t sum) {
   return best;
 }
 
-bool SumWalk::reaches(std::span<const std::uint32_t> terms, double sign, double goal) {
+bool SumWalk::reaches(std::span<const std::uint32_t> terms, double sign, double goal, std::uint64_t& work) {
   changes_.clear();
   broken_.clear();
   const auto make = [&](Change change) {
@@ -95,6 +95,7 @@ bool SumWalk::reaches(std::span<const std::uint32_t> terms, double sign, double 
     make({term, sign * step});
   }
   while (!broken_.empty() && changes_.size() < kMostChanges) {
+    work += 16 * sums_.terms[broken_.front()].size();
     const Change change = best_mend(broken_.front());
     if (change.amount == 0) {
       break;

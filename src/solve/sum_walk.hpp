@@ -19,7 +19,8 @@ class SumWalk {
           const Groups<std::uint32_t>& sums_of, std::span<const double> start);
 
   /// Whether it found a solution in which `sign` times the sum of `terms` is `goal` or more.
-  bool reaches(std::span<const std::uint32_t> terms, double sign, double goal);
+  /// Adds the entries that it touched to `work`.
+  bool reaches(std::span<const std::uint32_t> terms, double sign, double goal, std::uint64_t& work);
 
  private:
   struct Change {

@@ -299,3 +299,82 @@ def test_the_findings_are_for_their_owner_alone(cli):
     leaks = cli.folder / "leaks.csv"
     assert leaks.read_text() == "finding,table,labels,low,high\nrevealed,t.csv,place a,3,3\n"
     assert leaks.stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize(
+    ("places", "days", "spellings"),
+    [
+        ("Mill,*\nquay,30\n", "mill,3\nquay,30\n", ("'Mill'", "'mill'")),
+        ("St. Ann,*\nquay,30\n", "St Ann,*\nquay,30\n", ("'St. Ann'", "'St Ann'")),
+        ("007,*\n12,30\n", "7,3\n12,30\n", ("'007'", "'7'")),
+        ("harbour,*\nquay,30\n", "harbor,3\nquay,30\n", ("'harbour'", "'harbor'")),
+    ],
+)
+def test_a_place_that_two_tables_spell_otherwise_is_refused(cli, places, days, spellings):
+    cli.write("one.csv", "place,count\n" + places)
+    cli.write("two.csv", "place,count\n" + days)
+    message = cli.error("subtract", "one.csv", "two.csv")
+    assert all(word in message for word in (*spellings, "spelled in two ways"))
+
+
+def test_tables_may_cover_different_places(cli):
+    cli.write("one.csv", "place,count\na,*\nb,30\nc,41\n")
+    cli.write("part.csv", "place,count\na,3\nb,30\n")
+    assert found(subtract(cli, "one.csv", "part.csv", status=3)["revealed"]) == [("a", 3, 3)]
+    cli.write("other.csv", "place,count\na,3\nb,30\nd,20\n")
+    cli.write("zones.csv", NESTING)
+    result = subtract(cli, "one.csv", "other.csv", "--nesting", "zones.csv", status=3)
+    assert found(result["revealed"]) == [("a", 3, 3)]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_nested_totals_on_two_axes_give_the_ranges_of_a_linear_program(cli, seed):
+    rng = np.random.default_rng(seed)
+    times = [f"2024-04-0{day}T{hour:02}:00:00" for day in (1, 2) for hour in (0, 6, 12, 18)]
+    truth = pd.DataFrame(itertools.product(times, DISTRICT), columns=["time", "place"])
+    truth = truth.assign(day=truth.time.str[:10], district=truth.place.map(DISTRICT))
+    truth["count"] = rng.poisson(np.outer(rng.lognormal(0, 1, 8), rng.lognormal(0, 1, 5))).ravel()
+    views = [["time", "place"], ["time", "district"], ["time"], ["day", "place"], ["place"]]
+    cells = []
+    for number, view in enumerate(views):
+        lines = [",".join([*view, "count"]).replace("day", "time")]
+        for labels, rows in truth.groupby(view):
+            count = int(rows["count"].sum())
+            is_blank = number == 1 and len(lines) > 1 and rng.random() < 0.5
+            text, low, high = (
+                ("", 0, None) if is_blank else ("<7", 0, 6) if count < 7 else (count,) * 3
+            )
+            lines.append(",".join(map(str, [*labels, text])))
+            terms = truth.index.isin(rows.index)
+            cells.append({"table": f"{number}.csv", "terms": terms, "low": low, "high": high})
+        cli.write(f"{number}.csv", "\n".join(lines) + "\n")
+    cli.write("zones.csv", NESTING)
+    expected = [
+        (cell["table"], *bounds)
+        for cell in cells
+        if cell["low"] != cell["high"]
+        and (bounds := oracle(cells, cell["terms"])) != (cell["low"], cell["high"])
+    ]
+    names = [f"{number}.csv" for number in range(len(views))]
+    status = 3 * any(low == high for _, low, high in expected)
+    result = subtract(cli, *names, "--nesting", "zones.csv", "--k", 1, status=status)
+    findings = result["revealed"] + result["narrowed"]
+    assert sorted((one["table"], one["low"], one["high"]) for one in findings) == sorted(expected)
+
+
+def test_one_tangle_of_thousands_of_totals_is_solved_exactly(cli):
+    # Hours 0 and 1 hold just what the small places have, so the large ones are empty then.
+    small = {f"s{n}": ["*", "*", 0, 0] for n in range(3000)}
+    large = {f"l{n}": ["*"] * 4 for n in range(3000)}
+    lines = ["time,place,count"]
+    for place, counts in (small | large).items():
+        lines += [f"2024-04-01 0{hour}:00,{place},{count}" for hour, count in enumerate(counts)]
+        lines.append(f"Total,{place},20")
+    lines += [f"2024-04-01 0{hour}:00,Total,30000" for hour in range(4)]
+    cli.write("t.csv", "\n".join(lines) + "\n")
+    result = subtract(cli, "t.csv", status=3)
+    assert result["complete"]
+    assert set(found(result["revealed"])) == {
+        (f"2024-04-01T0{hour}:00:00", place, 0, 0) for hour in (0, 1) for place in large
+    }
+    assert {(one["low"], one["high"]) for one in result["narrowed"]} == {(0, 20)}

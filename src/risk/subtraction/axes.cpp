@@ -8,6 +8,7 @@
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/risk/subtraction/leaves.hpp"
 #include "ashtrace/risk/subtraction/nestings.hpp"
+#include "ashtrace/risk/subtraction/spellings.hpp"
 
 namespace ashtrace::subtraction {
 namespace {
@@ -320,6 +321,7 @@ std::vector<Axis> find_axes(const Tables& tables, const std::vector<Nesting>& ne
     if (kind == Kind::kSubgroup && nesting.rows.empty()) {
       leaves = leaves_of_bands(all.columns);
     }
+    const bool is_matched_by_name = !leaves && !has_file;
     if (!leaves) {
       leaves = leaves_of_names(all.columns, nesting);
     }
@@ -335,7 +337,7 @@ std::vector<Axis> find_axes(const Tables& tables, const std::vector<Nesting>& ne
 
     const std::array<std::string, 5> names{"time", "place", "origin", "destination",
                                            all.columns[0]->name};
-    Axis axis{kind, names[static_cast<std::size_t>(kind)], leaves->names};
+    Axis axis{kind, names[static_cast<std::size_t>(kind)], leaves->names, {}, is_matched_by_name};
     for (std::size_t table = 0; table < tables.size(); ++table) {
       axis.cuts.push_back(make_cut(all.of(table),
                                    std::span(leaves->of_label).subspan(all.starts[table]),
@@ -344,6 +346,7 @@ std::vector<Axis> find_axes(const Tables& tables, const std::vector<Nesting>& ne
         imply_labels(axis.leaves, axis.cuts.back());
       }
     }
+    check_spelled_alike(axis, tables);
     check_related(axis, tables, leaves->first_unlisted, notes);
     axes.push_back(std::move(axis));
   }

@@ -40,6 +40,8 @@ struct Axis {
   std::vector<std::string> leaves;
   /// For each table.
   std::vector<Cut> cuts;
+  /// Whether spelling alone says which labels are the same, with no file that lists them.
+  bool is_matched_by_name = false;
 };
 
 /// Throws InputError if there is no telling how the tables' places relate.

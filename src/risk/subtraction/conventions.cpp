@@ -2,6 +2,7 @@
 
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/text.hpp"
+#include "ashtrace/risk/subtraction/spellings.hpp"
 
 namespace ashtrace::subtraction {
 namespace {
@@ -61,6 +62,7 @@ System consistent_system(const std::vector<LabelledTable>& tables, const std::ve
         if (trial == Reach::kUnsure || axes[axis].cuts[table].is_whole() || is_consistent()) {
           break;
         }
+        check_only_lacks(axes[axis], tables, table);
       }
     }
   }

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "ashtrace/risk/subtraction/axes.hpp"
+
+// A name that is spelled in two ways would cut the tables apart, and hide their leaks.
+namespace ashtrace::subtraction {
+
+/// Throws InputError if a table lacks another's label, but has one that differs from it only in
+/// case, spaces, punctuation or leading zeros.
+void check_spelled_alike(const Axis& axis, const std::vector<LabelledTable>& tables);
+
+/// For a table whose missing labels can't be empty. Throws InputError if it also has labels that
+/// the other table lacks, as those may be the same.
+void check_only_lacks(const Axis& axis, const std::vector<LabelledTable>& tables,
+                      std::size_t table);
+
+}  // namespace ashtrace::subtraction
