@@ -29,6 +29,11 @@ ashtrace_layer(io ON geo protect wifi
 target_compile_definitions(ashtrace_io PRIVATE TOML_HEADER_ONLY=0 TOML_ENABLE_FORMATTERS=0)
 
 ashtrace_layer(protect ON geo WITH boost_headers Eigen3::Eigen hwy::hwy hwy::hwy_contrib sodium)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
+  # For rounding, and the minima of vectors. Arrow needs these instructions too.
+  set_source_files_properties(geo/grid.cpp protect/trips/clusters.cpp protect/trips/spots.cpp
+                              protect/trips/widener.cpp PROPERTIES COMPILE_OPTIONS -msse4.1)
+endif()
 
 ashtrace_layer(wifi ON model WITH Eigen3::Eigen sodium)
 
@@ -106,3 +111,8 @@ endif()
 
 add_executable(ashtrace main.cpp)
 target_link_libraries(ashtrace PRIVATE ashtrace_cli)
+
+if(ASHTRACE_TESTS)
+  add_executable(only_read_trips ${PROJECT_SOURCE_DIR}/bench/only_read_trips.cpp)
+  target_link_libraries(only_read_trips PRIVATE ashtrace_io)
+endif()

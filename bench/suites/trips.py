@@ -1,14 +1,17 @@
 """`protect trips` against the best single grid, and its time and `check`'s against reading."""
 
+import subprocess
 from pathlib import Path
 
 import pandas as pd
 
-from bench.harness import Run, ashtrace, city, print_table, scratch
+from bench.harness import PROGRAM, ROOT, Run, ashtrace, city, print_table, scratch, timed
 from bench.trip_grids import best_grid, grid_costs, smallest_group
 
 K = 5
 GPS = ("--scatter", "200m")
+# Not `inspect`, which also sorts the trips by rider.
+READER = PROGRAM.with_name("only_read_trips")
 
 
 def trips(people: int, days: int, *options: str) -> Path:
@@ -39,9 +42,9 @@ def compare_errors() -> None:
 def compare_times(title: str, path: Path) -> None:
     release, policy = scratch("trips-release.csv"), scratch("trips-policy.toml")
     policy.write_text(f"[limits]\nsmallest_group = {K}\n")
-    reading = ashtrace("inspect", path)
+    reading = timed(READER, path)
     protecting = ashtrace("protect", "trips", path, "--k", K, "-o", release)
-    rereading = ashtrace("inspect", release)
+    rereading = timed(READER, release)
     checking = ashtrace("check", release, "--policy", policy)
     release.unlink()
 
@@ -49,19 +52,20 @@ def compare_times(title: str, path: Path) -> None:
         cost = [f"{run.seconds:.1f}", f"{run.cpu_seconds:.1f}", f"{run.peak_mb:.0f}"]
         return [name, *cost, f"{run.seconds / base.seconds:.1f}"]
 
-    job = f"{reading.json['rows_used']:,} trips {title}"
+    job = f"{reading.json:,} trips {title}"
     print_table(
         [job, "seconds", "CPU seconds", "peak MB", "times the reading"],
         [
-            row("inspect", reading, reading),
+            row("read the trips", reading, reading),
             row("protect trips", protecting, reading),
-            row("inspect the release", rereading, rereading),
+            row("read the release", rereading, rereading),
             row("check the release", checking, rereading),
         ],
     )
 
 
 def run() -> None:
+    subprocess.run([ROOT / "dev", "build", READER.name], check=True)
     compare_errors()
     compare_times("between stations", trips(1_050_000, 7))
     compare_times("by GPS", trips(1_050_000, 7, *GPS))

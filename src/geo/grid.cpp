@@ -3,15 +3,19 @@
 #include <h3/h3api.h>
 
 #include <algorithm>
+#include <array>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <charconv>
 #include <cmath>
+#include <mutex>
 #include <numbers>
 #include <numeric>
 #include <utility>
 
 #include "ashtrace/base/checks.hpp"
 #include "ashtrace/base/errors.hpp"
+#include "ashtrace/base/large_memory.hpp"
 #include "ashtrace/base/parallel.hpp"
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/geo/cell_finder.hpp"
@@ -39,8 +43,21 @@ double band_latitude(double row, double side_m) {
 }
 
 double column_degrees(double row, double side_m) {
-  return std::min(180.0,
-                  side_m / kMetresPerDegree / std::cos(degsToRads(band_latitude(row, side_m))));
+  struct Band {
+    double row;
+    double side_m;
+    double degrees;
+  };
+  // A city lies in few bands, and the cosine is most of the cost of finding a cell.
+  thread_local std::array<Band, 1024> recent{};
+  Band& band =
+      recent[static_cast<std::uint64_t>(static_cast<std::int64_t>(row + side_m)) % recent.size()];
+  if (band.row != row || band.side_m != side_m) {
+    band = {row, side_m,
+            std::min(180.0,
+                     side_m / kMetresPerDegree / std::cos(degsToRads(band_latitude(row, side_m))))};
+  }
+  return band.degrees;
 }
 
 std::optional<Grid> grid_that_named(const Places& places, PlaceId place) {
@@ -217,8 +234,19 @@ std::string Grid::cell_name(Cell cell) const {
 }
 
 PlaceMap name_cells(const Grid& grid, Frame frame, const std::vector<Grid::Cell>& cells) {
-  const boost::unordered_flat_set<Grid::Cell> seen(cells.begin(), cells.end());
-  std::vector<Grid::Cell> distinct(seen.begin(), seen.end());
+  boost::unordered_flat_map<Grid::Cell, PlaceId> place_of_cell;
+  std::vector<Grid::Cell> distinct;
+  std::mutex mutex;
+  const std::size_t parts = std::min(thread_count(), cells.size() / 4096 + 1);
+  parallel_tasks(parts, [&](std::size_t part) {
+    const boost::unordered_flat_set<Grid::Cell> seen(
+        cells.data() + cells.size() * part / parts,
+        cells.data() + cells.size() * (part + 1) / parts);
+    const std::scoped_lock lock(mutex);
+    std::ranges::copy_if(seen, std::back_inserter(distinct), [&](Grid::Cell cell) {
+      return place_of_cell.emplace(cell, kUnseen).second;
+    });
+  });
   std::ranges::sort(distinct);
 
   std::vector<std::pair<std::string, std::size_t>> by_name;
@@ -231,17 +259,16 @@ PlaceMap name_cells(const Grid& grid, Frame frame, const std::vector<Grid::Cell>
   }
   std::ranges::sort(by_name);
 
-  PlaceMap map{{.frame = frame}, std::vector<PlaceId>(cells.size())};
-  std::vector<PlaceId> place_of_distinct(distinct.size(), kUnseen);
+  PlaceMap map{{.frame = frame}};
+  assign_large(map.place_of, cells.size(), kUnseen);
   for (auto& [name, index] : by_name) {
-    place_of_distinct[index] = map.places.names.size();
+    place_of_cell[distinct[index]] = map.places.names.size();
     map.places.names.push_back(std::move(name));
     map.places.positions.push_back(grid.centre(distinct[index], frame));
   }
   parallel_ranges(cells.size(), [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) {
-      map.place_of[i] =
-          place_of_distinct[std::ranges::lower_bound(distinct, cells[i]) - distinct.begin()];
+      map.place_of[i] = place_of_cell.find(cells[i])->second;
     }
   });
   return map;
@@ -255,7 +282,8 @@ PlaceMap lay_grid(const Grid& grid, const Places& places) {
   if (grid.is_exact()) {
     return merge_equal_positions(places);
   }
-  std::vector<Grid::Cell> cells(places.size());
+  std::vector<Grid::Cell> cells;
+  assign_large(cells, places.size(), {});
   parallel_ranges(cells.size(), [&](std::size_t begin, std::size_t end) {
     CellFinder finder(grid, places.frame);
     for (std::size_t place = begin; place < end; ++place) {

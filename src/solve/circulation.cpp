@@ -48,8 +48,16 @@ Circulation::Circulation(std::size_t nodes, std::span<const Arc> arcs)
 }
 
 bool Circulation::meet_bounds() {
-  // No path takes an arc farther out of its bounds, so one that is stuck proves that no flow fits.
+  std::vector<std::pair<std::int64_t, Way>> needs;
   for (Way way = 0; way < room_.size(); ++way) {
+    if (room_[way ^ 1] < 0) {
+      needs.emplace_back(-room_[way ^ 1], way);
+    }
+  }
+  // The small first, which fill most of the large on the way.
+  std::ranges::sort(needs);
+  // No path takes an arc farther out of its bounds, so one that is stuck proves that no flow fits.
+  for (const auto& [need, way] : needs) {
     while (room_[way ^ 1] < 0) {
       is_barred_[way ^ 1] = 1;
       const std::int64_t sent = send_around(way, -room_[way ^ 1]);

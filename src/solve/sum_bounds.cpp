@@ -48,6 +48,11 @@ struct Piece {
 bool narrow(const KnownSums& sums, std::span<const Range> bounds, std::uint64_t most_work,
             const WantedSums& wanted, std::span<Piece> pieces) {
   std::optional<SumNetwork> network = SumNetwork::of(sums, bounds);
+  if (network) {
+    std::ranges::sort(pieces, {}, [&](const Piece& piece) {
+      return std::pair(network->neighbourhood_of(piece.terms.front()), piece.wanted);
+    });
+  }
   std::optional<SumSimplex> simplex;
   for (auto& [sum, terms, range] : pieces) {
     const std::int64_t enough = wanted.enough[sum];

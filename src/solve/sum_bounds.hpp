@@ -48,10 +48,12 @@ struct SumRanges {
 
 /// What follows from known sums: the ranges of linear programming, rounded inward. Bounds are first
 /// passed from sum to sum, which settles most unknowns, and the rest falls apart into tangles that
-/// are solved one by one, on all threads: as flows where they are networks, and else by the simplex.
+/// are solved one by one, on all threads: as flows where they are networks, and else by the
+/// simplex.
 class SumBounds {
  public:
-  /// The most sums in a tangle that is no network. Its basis takes 8 bytes times the square of that.
+  /// The most sums in a tangle that is no network. Its basis takes 8 bytes times the square of
+  /// that.
   static constexpr std::size_t kMostTangledSums = 5000;
 
   explicit SumBounds(const KnownSums& known);

@@ -22,6 +22,14 @@ class SumNetwork {
   bool is_infeasible() const { return !is_feasible_ && !has_given_up(); }
   bool has_given_up() const { return flow_.is_out_of_work(); }
 
+  /// A number for a small sum that holds the unknown. Ranges come sooner if those that share it are
+  /// asked for in a row, as a long path that fills the sum then serves them all.
+  std::uint32_t neighbourhood_of(std::uint32_t unknown) const {
+    const std::uint32_t one = above_[0][unknown];
+    const std::uint32_t other = above_[1][unknown];
+    return other == 0 || (one != 0 && sizes_[one] < sizes_[other]) ? one : other;
+  }
+
   /// As SumSimplex::range_of. Nothing if the terms cut across both families, and paths alone don't
   /// settle their range.
   std::optional<Range> range_of(std::span<const std::uint32_t> terms, Range rough,

@@ -20,8 +20,13 @@ constexpr std::uint64_t kPivotsBetweenChecks = 2000;
 
 }  // namespace
 
-SumSimplex::SumSimplex(const KnownSums& sums, std::span<const Range> bounds, std::uint64_t most_work)
-    : sums_(sums), bounds_(bounds), unknowns_(sums.unknowns), rows_(sums.ranges.size()), most_work_(most_work) {
+SumSimplex::SumSimplex(const KnownSums& sums, std::span<const Range> bounds,
+                       std::uint64_t most_work)
+    : sums_(sums),
+      bounds_(bounds),
+      unknowns_(sums.unknowns),
+      rows_(sums.ranges.size()),
+      most_work_(most_work) {
   for (std::size_t row = 0; row < rows_; ++row) {
     variables_of_.items.push_back(unknowns_ + row);
     variables_of_.add_group(sums.terms[row]);

@@ -67,7 +67,8 @@ SumWalk::Change SumWalk::best_mend(std::uint32_t sum) {
   return best;
 }
 
-bool SumWalk::reaches(std::span<const std::uint32_t> terms, double sign, double goal, std::uint64_t& work) {
+bool SumWalk::reaches(std::span<const std::uint32_t> terms, double sign, double goal,
+                      std::uint64_t& work) {
   changes_.clear();
   broken_.clear();
   const auto make = [&](Change change) {

@@ -42,12 +42,7 @@ def test_every_written_row_has_k_alike(cli, k, options):
     assert stat.S_IMODE((cli.folder / "out.csv").stat().st_mode) == 0o600
 
 
-FALLS_SHORT = pytest.mark.xfail(
-    reason="with so few trips, the ratio is just over half", strict=True
-)
-
-
-@pytest.mark.parametrize("people", [pytest.param(1000, marks=FALLS_SHORT), 10000])
+@pytest.mark.parametrize("people", [1000, 10000])
 def test_the_error_is_under_half_that_of_the_best_grid(cli, people):
     simulate(cli, people=people)
     result, _, _ = protect(cli)

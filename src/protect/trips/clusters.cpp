@@ -1,6 +1,7 @@
 #include "ashtrace/protect/trips/clusters.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 #include <utility>
 
@@ -10,6 +11,8 @@ namespace {
 constexpr std::size_t kAxes = 4;
 /// Up to this many clusters' worth of people, every cut along the widest axis is weighed.
 constexpr std::uint64_t kFewClusters = 4;
+
+using Four = std::int32_t __attribute__((vector_size(16)));
 
 struct Part {
   std::span<Route> routes;
@@ -27,12 +30,13 @@ struct Extent {
   std::array<std::int64_t, kAxes> widths{};
 
   explicit Extent(std::span<const Route> routes) {
-    std::array<std::int32_t, kAxes> low = routes.front().at;
-    std::array<std::int32_t, kAxes> high = low;
+    auto low = std::bit_cast<Four>(routes.front().at);
+    Four high = low;
     for (const Route& route : routes) {
+      const auto at = std::bit_cast<Four>(route.at);
+      low = at < low ? at : low;
+      high = at > high ? at : high;
       for (std::size_t axis = 0; axis < kAxes; ++axis) {
-        low[axis] = std::min(low[axis], route.at[axis]);
-        high[axis] = std::max(high[axis], route.at[axis]);
         sums[axis] += route.at[axis];
       }
     }
@@ -58,10 +62,37 @@ Cut cut_above(std::span<Route> routes, std::size_t axis, std::int64_t bound) {
   return cut;
 }
 
+/// A few routes are put in place by counting those before each, in vectors and with no branch.
+void sort_along(std::span<Route> routes, std::size_t axis, std::int64_t width) {
+  constexpr std::int32_t kFew = 24;
+  constexpr std::int32_t kLast = std::numeric_limits<std::int32_t>::max();
+  if (std::ssize(routes) > kFew || width >= kLast / kFew) {
+    std::ranges::sort(routes, {}, [&](const Route& route) { return route.at[axis]; });
+    return;
+  }
+  std::array<Four, kFew / 4> keys;
+  keys.fill(Four{} + kLast);
+  std::array<Route, kFew> given;
+  const auto key_of = [&](std::size_t i) {
+    return (given[i].at[axis] - given[0].at[axis]) * kFew + static_cast<std::int32_t>(i);
+  };
+  for (std::size_t i = 0; i < routes.size(); ++i) {
+    given[i] = routes[i];
+    keys[i / 4][i % 4] = key_of(i);
+  }
+  for (std::size_t i = 0; i < routes.size(); ++i) {
+    Four before{};
+    for (const Four& four : keys) {
+      before -= four < key_of(i);
+    }
+    routes[before[0] + before[1] + before[2] + before[3]] = given[i];
+  }
+}
+
 /// The cut along this axis that takes the most off the squared distances to the parts' means.
 Cut best_cut(const Part& part, const Extent& extent, std::size_t axis, std::uint64_t fewest) {
   const std::span<Route> routes = part.routes;
-  std::ranges::sort(routes, {}, [&](const Route& route) { return route.at[axis]; });
+  sort_along(routes, axis, extent.widths[axis]);
   const auto all = static_cast<double>(routes.size());
   std::array<std::int64_t, kAxes> sums{};
   Cut best;

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "ashtrace/protect/trip_defence.hpp"
@@ -13,12 +15,22 @@ namespace ashtrace::detail {
 /// A histogram of distances, with 128 bins for each doubling.
 class ShiftTally {
  public:
-  void add(double metres) {
-    const auto whole = static_cast<std::uint32_t>(std::min(metres + 0.5, 4e9));
-    ++bins_[std::bit_cast<std::uint32_t>(static_cast<float>(whole + 1)) / kBinWidth - kFirstBin];
-    sum_ += whole;
-    largest_ = std::max(largest_, whole);
-    ++count_;
+  /// Takes squared distances, and overwrites them. Many at once let the roots be vectorised.
+  void add(std::span<float> shifts_m2) {
+    std::uint64_t sum = 0;
+    std::int32_t largest = 0;
+    for (float& shift : shifts_m2) {
+      const auto whole = static_cast<std::int32_t>(std::min(std::sqrt(shift) + 0.5F, 2e9F));
+      shift = static_cast<float>(whole + 1);
+      sum += whole;
+      largest = std::max(largest, whole);
+    }
+    for (const float shift : shifts_m2) {
+      ++bins_[std::bit_cast<std::uint32_t>(shift) / kBinWidth - kFirstBin];
+    }
+    sum_ += sum;
+    largest_ = std::max<std::uint32_t>(largest_, largest);
+    count_ += shifts_m2.size();
   }
 
   void add(const ShiftTally& other) {

@@ -1,6 +1,7 @@
 #include "ashtrace/protect/trips/spots.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -38,11 +39,8 @@ Spot::Spot(Position at, Frame frame)
     : position(at), metres_per_unit(ashtrace::metres_per_unit(at.north, frame)) {}
 
 double Spots::side_m(double least_m) const {
-  double side_m = cells_.square_m;
-  while (side_m < least_m) {
-    side_m *= 2;
-  }
-  return std::min(side_m, kWidestSquareM);
+  const auto squares = static_cast<std::uint32_t>(std::ceil(least_m / cells_.square_m));
+  return std::min(cells_.square_m * std::bit_ceil(squares), kWidestSquareM);
 }
 
 PlaceId Spots::square_at(Position position, double side_m) {

@@ -57,7 +57,10 @@ class Spots {
 
   const Spot& operator[](PlaceId spot) const {
     const std::size_t count = cells_.spots.size();
-    return spot < count ? cells_.spots[spot] : squares_[spot - count];
+    // With no branch, which would often be mispredicted.
+    const std::array lists{cells_.spots.data(), squares_.data()};
+    const std::size_t is_square = spot >= count ? 1 : 0;
+    return lists[is_square][spot - is_square * count];
   }
 
   const std::vector<Spot>& squares() const { return squares_; }

@@ -19,6 +19,11 @@ constexpr std::size_t kMostTightRoutes = 300;
 constexpr std::size_t kTightWork = 100'000'000;
 /// Coordinates are summed as whole multiples of 1 / kScale, so that their order plays no part.
 constexpr double kScale = 1 << 20;
+/// Keeps the weight of a cluster's nearest route within about three times that of its farthest.
+constexpr double kDamping = 0.1;
+/// Beyond this many people, weighted sums could overflow.
+constexpr std::int64_t kMostReweighted = 5000;
+constexpr std::size_t kShiftsAtOnce = 1024;
 
 }  // namespace
 
@@ -95,6 +100,32 @@ bool Widener::has_enough_people(std::span<const Route> routes) {
          (most >= defence_.k && std::cmp_greater_equal(count_people(routes), defence_.k));
 }
 
+template <typename WeightOf>
+Widener::Middle Widener::middle_of(std::span<const Route> cluster, std::size_t end,
+                                   const WeightOf& weight_of) const {
+  std::array<std::int64_t, 4> sums{};
+  std::int64_t weights = 0;
+  for (const Route& route : cluster) {
+    const Position position = cells_.places.positions[route_trips_[route.number].cells[end]];
+    const std::int64_t weight = weight_of(route);
+    sums[0] += weight * route.at[2 * end];
+    sums[1] += weight * route.at[2 * end + 1];
+    sums[2] += weight * static_cast<std::int64_t>(position.north * kScale);
+    sums[3] += weight * static_cast<std::int64_t>(position.east * kScale);
+    weights += weight;
+  }
+  const auto mean = [&, share = 1 / static_cast<double>(weights)](std::size_t i) {
+    return static_cast<double>(sums[i]) * share;
+  };
+  Middle middle{{mean(2) / kScale, mean(3) / kScale}, {mean(0), mean(1)}, 0, weights};
+  double radius_m2 = 0;
+  for (const Route& route : cluster) {
+    radius_m2 = std::max(radius_m2, middle.distance_m2(route, end));
+  }
+  middle.radius_m = std::sqrt(radius_m2);
+  return middle;
+}
+
 Widener::Meeting Widener::meet(std::span<const Route> cluster) {
   // A route that is common enough stays as it is, and the rare ones come to it.
   std::optional<Ends> common;
@@ -112,34 +143,27 @@ Widener::Meeting Widener::meet(std::span<const Route> cluster) {
     if (std::ranges::count(cluster, meeting.ends[end], cell_of) == std::ssize(cluster)) {
       continue;
     }
-    std::array<std::int64_t, 4> sums{};
-    double people = 0;
-    for (const Route& route : cluster) {
-      const Position position = cells_.places.positions[cell_of(route)];
-      sums[0] += std::int64_t{route.people} * route.at[2 * end];
-      sums[1] += std::int64_t{route.people} * route.at[2 * end + 1];
-      sums[2] += route.people * static_cast<std::int64_t>(position.north * kScale);
-      sums[3] += route.people * static_cast<std::int64_t>(position.east * kScale);
-      people += route.people;
-    }
-    const auto mean = [&, share = 1 / people](std::size_t i) {
-      return static_cast<double>(sums[i]) * share;
+    Middle middle = middle_of(cluster, end, [](const Route& route) { return route.people; });
+    const auto side_for = [&](const Middle& around) {
+      // A finer mean would give one cell away to someone who knows the others.
+      return spots.side_m(around.radius_m / std::min(defence_.k, 4));
     };
-    double radius_m2 = 0;
-    for (const Route& route : cluster) {
-      const double x = route.at[2 * end] - mean(0);
-      const double y = route.at[2 * end + 1] - mean(1);
-      radius_m2 = std::max(radius_m2, x * x + y * y);
+    if (are_few_ && middle.radius_m > 0 && middle.weight <= kMostReweighted) {
+      // A step of Weiszfeld's towards the median, damped so that every route still counts.
+      const Middle nearer = middle_of(cluster, end, [&](const Route& route) {
+        const double far = middle.distance_m2(route, end) / (middle.radius_m * middle.radius_m);
+        return static_cast<std::int64_t>(16 * route.people / std::sqrt(far + kDamping));
+      });
+      if (1.01 * nearer.radius_m + side_for(nearer) <= defence_.max_shift_m) {
+        middle = nearer;
+      }
     }
-    // A finer mean would give one cell away to someone who knows the others.
-    const double radius_m = std::sqrt(radius_m2);
-    const double side_m = spots.side_m(radius_m / std::min(defence_.k, 4));
-    const Position centre{mean(2) / kScale, mean(3) / kScale};
-    meeting.ends[end] = spots.square_at(centre, side_m);
+    const double side_m = side_for(middle);
+    meeting.ends[end] = spots.square_at(middle.centre, side_m);
     // Across the 180th meridian, the mean is far from all of them.
     const double astray_m2 =
         spots[meeting.ends[end]].distance_m2(cells_.places.positions[cell_of(cluster.front())]);
-    const double bound_m = 1.01 * radius_m + side_m;
+    const double bound_m = 1.01 * middle.radius_m + side_m;
     meeting.most_shift_m =
         std::max(meeting.most_shift_m,
                  astray_m2 > bound_m * bound_m ? std::numeric_limits<double>::infinity() : bound_m);
@@ -184,6 +208,8 @@ void Widener::release(std::span<const Route> cluster, const Ends& ends) {
 }
 
 void Widener::account_for_members() {
+  shifts_m2_.resize(kShiftsAtOnce);
+  std::size_t count = 0;
   for (std::size_t i = 0; i < members_.size(); ++i) {
     const Member& member = members_[i];
     const RouteTrips& trips = route_trips_[route_of_[i]];
@@ -195,11 +221,15 @@ void Widener::account_for_members() {
       if (member.cells[end] != kUnseen) {
         const Position centre = cells_.places.positions[member.cells[end]];
         const auto [north, east] = member.offsets[end];
-        shifts.add(std::sqrt(
-            spots[trips.written[end]].distance_m2({centre.north + north, centre.east + east})));
+        shifts_m2_[count++] = static_cast<float>(
+            spots[trips.written[end]].distance_m2({centre.north + north, centre.east + east}));
       }
     }
+    if (count + 2 > kShiftsAtOnce) {
+      shifts.add({shifts_m2_.data(), std::exchange(count, 0)});
+    }
   }
+  shifts.add({shifts_m2_.data(), count});
 }
 
 bool Widener::settle(std::span<Route> cluster) {
@@ -234,10 +264,9 @@ void Widener::group(std::span<const Member> members) {
     for (int round = 0; round < kMostRounds && !routes_.empty(); ++round) {
       unplaced_.clear();
       bool were_people_enough = true;
-      const bool are_few =
-          routes_.size() <= std::min(kMostTightRoutes, kTightWork / trips_.rows.size());
+      are_few_ = routes_.size() <= std::min(kMostTightRoutes, kTightWork / trips_.rows.size());
       for (const std::span<Route> cluster :
-           (are_few ? take_tightest_clusters : cut_into_clusters)(routes_, fewest)) {
+           (are_few_ ? take_tightest_clusters : cut_into_clusters)(routes_, fewest)) {
         were_people_enough &= settle(cluster);
       }
       std::swap(routes_, unplaced_);

@@ -61,6 +61,20 @@ class alignas(64) Widener {
     double most_shift_m;
   };
 
+  struct Middle {
+    Position centre;
+    std::array<double, 2> flat;
+    /// To the farthest route.
+    double radius_m;
+    std::int64_t weight;
+
+    double distance_m2(const Route& route, std::size_t end) const {
+      const double x = route.at[2 * end] - flat[0];
+      const double y = route.at[2 * end + 1] - flat[1];
+      return x * x + y * y;
+    }
+  };
+
   void find_routes();
   void begin_count();
   bool is_newly_met(PersonId rider);
@@ -68,6 +82,10 @@ class alignas(64) Widener {
   bool has_enough_people(std::span<const Route> routes);
   /// Returns false if the cluster has too few people only because some are on several routes.
   bool settle(std::span<Route> cluster);
+  /// The mean of one end of the routes, in which each counts as `weight_of` says.
+  template <typename WeightOf>
+  Middle middle_of(std::span<const Route> cluster, std::size_t end,
+                   const WeightOf& weight_of) const;
   Meeting meet(std::span<const Route> cluster);
   /// Moves the route that is farthest beyond the limit to the back; false if none is beyond it.
   bool put_farthest_last(std::span<Route> cluster, const Ends& ends) const;
@@ -85,6 +103,9 @@ class alignas(64) Widener {
   std::vector<RouteTrips> route_trips_;
   std::vector<Route> routes_;
   std::vector<Route> unplaced_;
+  /// Whether the routes at hand are few enough for the slower, closer ways to place them.
+  bool are_few_ = false;
+  std::vector<float> shifts_m2_;
   /// For each rider, the last count that they were met in.
   std::vector<std::uint32_t> met_in_;
   std::uint32_t count_number_ = 0;
