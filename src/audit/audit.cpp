@@ -1,6 +1,8 @@
 #include "ashtrace/audit/audit.hpp"
 
+#include "ashtrace/audit/costs.hpp"
 #include "ashtrace/base/errors.hpp"
+#include "ashtrace/base/steps.hpp"
 #include "ashtrace/base/text.hpp"
 
 namespace ashtrace {
@@ -54,16 +56,26 @@ Part<Membership> audit_membership(const Subject& subject) {
 Audit audit_subject(const Subject& subject, const std::optional<HolderTable>& table,
                     bool tries_defences) {
   Audit audit;
-  audit.singling_out = assess_singling_out(subject);
-  audit.recovery = table ? audit_table(*table, subject.settings())
-                         : unless_refused([&] { return audit_recovery(subject); });
+  const AuditCosts costs(subject, table.has_value(), tries_defences);
+  const SteppedProgress progress("Auditing");
+  const auto step = [&](double cost, const auto& work) {
+    return as_step(cost / costs.total(), work);
+  };
+  audit.singling_out = step(costs.singling_out, [&] { return assess_singling_out(subject); });
+  audit.recovery = step(costs.recovery, [&] {
+    return table ? audit_table(*table, subject.settings())
+                 : unless_refused([&] { return audit_recovery(subject); });
+  });
   if (audit.recovery.result && !why_no_recovery(subject)) {
-    audit.recovery_sweeps = sweep_recovery(subject, *audit.recovery.result);
+    audit.recovery_sweeps =
+        step(costs.sweeps, [&] { return sweep_recovery(subject, *audit.recovery.result); });
   }
-  audit.linkability = unless_refused([&] { return audit_linking(subject); });
-  audit.membership = unless_refused([&] { return audit_membership(subject); });
+  audit.linkability =
+      step(costs.linking, [&] { return unless_refused([&] { return audit_linking(subject); }); });
+  audit.membership = step(
+      costs.membership, [&] { return unless_refused([&] { return audit_membership(subject); }); });
   if (tries_defences) {
-    audit.defences = audit_defences(subject);
+    audit.defences = step(costs.defences, [&] { return audit_defences(subject); });
   }
   return audit;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ashtrace/base/errors.hpp"
+#include "ashtrace/base/steps.hpp"
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/recovery/estimate_counts.hpp"
 #include "ashtrace/recovery/truth_fit.hpp"
@@ -52,14 +53,16 @@ EstimatedCounts estimate_whole_counts(const HolderTable& table, std::uint64_t pe
 
 RecoveryAudit attack(const Counts& counts, const Traces& truth, const AuditSettings& settings) {
   RecoveryAudit audit{.resolution = resolution_text(counts.places, counts.timeline.length)};
-  const auto run = [&](RecoveryMethod method) {
-    const Recovery recovery = recover(counts, method, settings.seed);
+  const auto run = [&](RecoveryMethod method, double recovering, double scoring) {
+    const Recovery recovery =
+        as_step(recovering, [&] { return recover(counts, method, settings.seed); });
     audit.notes = recovery.notes;
-    return score(recovery.tracks, truth);
+    return as_step(scoring, [&] { return score(recovery.tracks, truth); });
   };
-  audit.paper = run(RecoveryMethod::kPaper);
-  audit.best = run(RecoveryMethod::kBest);
+  audit.paper = run(RecoveryMethod::kPaper, 0.02, 0.03);
+  audit.best = run(RecoveryMethod::kBest, 0.57, 0.03);
   if (truth.people.size() > 1) {
+    const ProgressStep step(0.35);
     audit.control =
         run_control(truth, settings.gaps, RecoveryMethod::kBest, Pairing::kBest, settings.seed);
   }
@@ -119,15 +122,17 @@ Part<RecoveryAudit> audit_table(const HolderTable& table, const AuditSettings& s
     return {.why_not = std::move(*why_not)};
   }
   const Counts exact = aggregate(table.truth, settings.gaps);
-  const EstimatedCounts estimate =
-      estimate_whole_counts(table, exact.largest_total(), settings.seed);
+  const EstimatedCounts estimate = as_step(
+      0.05, [&] { return estimate_whole_counts(table, exact.largest_total(), settings.seed); });
   const std::vector<std::string> doubts = check_truth_fits(estimate.counts, table.truth);
-  RecoveryAudit audit = attack(estimate.counts, table.truth, settings);
+  RecoveryAudit audit =
+      as_step(0.6, [&] { return attack(estimate.counts, table.truth, settings); });
   audit.doubts_truth = !doubts.empty();
   audit.notes.insert(audit.notes.end(), doubts.begin(), doubts.end());
   audit.notes.insert(audit.notes.begin(), estimate.notes.begin(), estimate.notes.end());
   audit.notes.insert(audit.notes.begin(), table.notes.begin(), table.notes.end());
-  audit.exact_counts = score_attack(exact, table.truth, settings.seed);
+  audit.exact_counts =
+      as_step(0.35, [&] { return score_attack(exact, table.truth, settings.seed); });
   return {.result = std::move(audit)};
 }
 

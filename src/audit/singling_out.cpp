@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ashtrace/base/steps.hpp"
+
 namespace ashtrace {
 namespace {
 
@@ -16,6 +18,7 @@ std::vector<RiskSummary> summarise_attacks(const Subject& subject) {
   options.targets = sample_people(subject.records().people, kMostTargets, subject.settings().seed);
   std::vector<RiskSummary> summaries;
   for (const Attack attack : {Attack::kLocationTime, Attack::kUniqueLocation, Attack::kHomeWork}) {
+    const ProgressStep step(0.1);
     options.attack = attack;
     summaries.push_back(summarise_risks(assess_risk(subject.records(), options), options));
   }
@@ -39,12 +42,15 @@ SinglingOut assess_singling_out(const Subject& subject) {
       .points = settings.points, .knowledge = {.slot = settings.slot}, .seed = settings.seed};
   UnicityOptions own_options = options;
   own_options.knowledge.slot = subject.own_slot();
+  const SweepAxes axes = SweepAxes::default_for(subject.own().places);
 
   SinglingOut result{
-      .unicity = measure_unicity(subject.records(), options),
-      .own_unicity = measure_unicity(subject.own(), own_options),
-      .sweep = sweep_unicity(subject.own(), SweepAxes::default_for(subject.own().places), options),
-      .population = unicity_by_population(subject.records(), options, settings.population),
+      .unicity = as_step(0.05, [&] { return measure_unicity(subject.records(), options); }),
+      .own_unicity = as_step(0.05, [&] { return measure_unicity(subject.own(), own_options); }),
+      .sweep = as_step(0.4, [&] { return sweep_unicity(subject.own(), axes, options); }),
+      .population = as_step(
+          0.15,
+          [&] { return unicity_by_population(subject.records(), options, settings.population); }),
       .risks = summarise_attacks(subject),
       .exposure = find_exposures(subject.traces(), subject.traces().places.size())};
   result.map = busiest_located(result.exposure);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "ashtrace/base/cancel.hpp"
+#include "ashtrace/base/steps.hpp"
 
 namespace ashtrace {
 namespace {
@@ -22,6 +23,7 @@ Progress::Progress(std::string stage, std::uint64_t total)
       total_(std::max<std::uint64_t>(total, 1)),
       reported_(Supervisor::current() == nullptr && current_listener &&
                 !stage_is_open.exchange(true)) {
+  ProgressStep::offer(*this);
   advance(0);
   if (Supervisor* supervisor = Supervisor::current()) {
     supervisor->open_stage(stage_, done_, total_);
@@ -39,15 +41,11 @@ Progress::~Progress() {
 }
 
 void Progress::advance(std::uint64_t amount) {
-  if (Supervisor::current() != nullptr) {
-    check_cancelled();
-    done_ += amount;
-    return;
-  }
+  check_cancelled();
+  ProgressStep::follow(*this, static_cast<double>(done_ += amount) / total_);
   if (!reported_) {
     return;
   }
-  done_ += amount;
   if (const std::unique_lock lock(listener_mutex, std::try_to_lock); lock) {
     current_listener(stage_, std::min(0.999, static_cast<double>(done_) / total_));
   }

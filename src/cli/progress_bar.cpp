@@ -12,6 +12,9 @@
 namespace ashtrace::cli {
 namespace {
 
+/// Fine enough for the time left to be known early in a long stage.
+constexpr std::size_t kTicks = 10'000;
+
 class Bar {
  public:
   void update(std::string_view stage, double done) {
@@ -22,12 +25,13 @@ class Bar {
       bar_.reset();
     } else if (!bar_) {
       bar_ = std::make_unique<indicators::ProgressBar>(
-          option::BarWidth{20}, option::PrefixText{std::string(stage) + ' '},
-          option::ShowPercentage{true}, option::ShowElapsedTime{true},
-          option::ShowRemainingTime{true}, option::Stream{std::cerr});
+          option::BarWidth{20}, option::MaxProgress{kTicks},
+          option::PrefixText{std::string(stage) + ' '}, option::ShowPercentage{true},
+          option::ShowElapsedTime{true}, option::ShowRemainingTime{true},
+          option::Stream{std::cerr});
       drawn_ = now;
     } else if (now - drawn_ > std::chrono::milliseconds(250)) {
-      bar_->set_progress(static_cast<std::size_t>(100 * done));
+      bar_->set_progress(static_cast<std::size_t>(kTicks * done));
       drawn_ = now;
     }
   }

@@ -21,10 +21,9 @@ namespace {
 /// The two chains look for routes in different ways, so that they don't share all their mistakes.
 constexpr std::array<Seconds, 2> kBriefStays{30 * kMinute, 60 * kMinute};
 
-/// Larger jobs get fewer sweeps. It depends on the size alone, so that the result is repeatable.
 struct Effort {
   explicit Effort(std::size_t points)
-      : sweeps(std::lround(std::clamp(40 * std::pow(2e5 / points, 0.4), 5.0, 40.0))),
+      : sweeps(count_sweeps(points)),
         samples(std::clamp(sweeps / 2, 3, 12)),
         spacing(std::max(1, sweeps * 2 / 3 / samples)),
         elections(sweeps >= 10 ? 3 : 1) {}
@@ -69,6 +68,10 @@ std::vector<Sample> pool_samples(std::array<Run, 2> runs) {
 }
 
 }  // namespace
+
+int count_sweeps(std::size_t points) {
+  return std::lround(std::clamp(40 * std::pow(2e5 / points, 0.4), 5.0, 40.0));
+}
 
 Tracks recover(const Counts& counts, const Days& days, std::uint64_t seed, bool is_quick) {
   const Town town(counts, days);
