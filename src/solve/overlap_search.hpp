@@ -25,12 +25,6 @@ struct CommonBits {
 /// With F(x) = x ln x, the divergence is ln 2 less half the sum of F(u + v) - F(u) - F(v).
 class CommonShares {
  public:
-  CommonShares() : table_(2 * kWholeShare + 1) {
-    for (std::uint32_t share = 1; share < table_.size(); ++share) {
-      table_[share] = static_cast<std::int32_t>(std::lround(64 * share * std::log(share)));
-    }
-  }
-
   std::int32_t gain(std::uint32_t first, std::uint32_t second) const {
     return table_[first + second] - table_[first] - table_[second];
   }
@@ -39,7 +33,18 @@ class CommonShares {
   }
 
  private:
-  std::vector<std::int32_t> table_;
+  static const std::int32_t* shared_table() {
+    static const std::vector<std::int32_t> table = [] {
+      std::vector<std::int32_t> values(2 * kWholeShare + 1);
+      for (std::uint32_t share = 1; share < values.size(); ++share) {
+        values[share] = static_cast<std::int32_t>(std::lround(64 * share * std::log(share)));
+      }
+      return values;
+    }();
+    return table.data();
+  }
+
+  const std::int32_t* table_ = shared_table();
 };
 
 template <typename Measure>

@@ -20,6 +20,31 @@ void level_runs(std::span<int> counts, std::size_t length, int sign) {
   }
 }
 
+/// A place's count in each slot in which it holds someone.
+using Series = std::span<const std::pair<SlotId, std::uint32_t>>;
+
+/// Up to the first gap that is too long to be levelled, and so keeps what follows apart.
+Series first_burst(Series series, std::size_t longest_run) {
+  std::size_t size = 1;
+  while (size < series.size() && series[size].first - series[size - 1].first <= longest_run + 1) {
+    ++size;
+  }
+  return series.first(size);
+}
+
+/// `counts` are of the slots from `first` on.
+void add_changes(PlaceId place, int residents, SlotId first, std::span<const int> counts,
+                 std::array<Changes, 2>& both) {
+  for (SlotId i = 1; i < counts.size(); ++i) {
+    if (const auto [low, high] = std::minmax(counts[i - 1], counts[i]); low < high) {
+      Changes& changes = both[counts[i] == high ? kRises : kFalls];
+      changes.by_place.items.push_back({place, first + i, static_cast<float>(high - low), 0,
+                                        static_cast<std::uint32_t>(changes.by_place.items.size())});
+      changes.residents_share[first + i] += std::min(high, residents) - std::min(low, residents);
+    }
+  }
+}
+
 void finish(Changes& changes) {
   std::vector<float> at_place(changes.by_place.size());
   std::vector<float> in_slot(changes.residents_share.size());
@@ -60,25 +85,24 @@ std::array<Changes, 2> list_changes(const Town& town, Seconds brief) {
   for (Changes& changes : both) {
     changes.residents_share.assign(town.slots(), 0.5F);
   }
-  std::vector<int> counts(town.slots());
+  const std::size_t longest_run = std::max<Seconds>(1, brief / town.slot_length);
+  std::vector<int> counts;
   for (PlaceId place = 0; place < series.size(); ++place) {
-    std::ranges::fill(counts, 0);
-    for (const auto& [slot, count] : series[place]) {
-      counts[slot] = count;
-    }
-    for (Seconds length = 1; length == 1 || length * town.slot_length <= brief; ++length) {
-      level_runs(counts, length, -1);
-      level_runs(counts, length, 1);
-    }
     const int residents = town.residents(place);
-    for (SlotId slot = 1; slot < counts.size(); ++slot) {
-      if (const auto [low, high] = std::minmax(counts[slot - 1], counts[slot]); low < high) {
-        Changes& changes = both[counts[slot] == high ? kRises : kFalls];
-        changes.by_place.items.push_back(
-            {place, slot, static_cast<float>(high - low), 0,
-             static_cast<std::uint32_t>(changes.by_place.items.size())});
-        changes.residents_share[slot] += std::min(high, residents) - std::min(low, residents);
+    for (Series left = series[place]; !left.empty();) {
+      const Series burst = first_burst(left, longest_run);
+      left = left.subspan(burst.size());
+      // With the empty slot on either side.
+      const SlotId first = std::max<SlotId>(burst.front().first, 1) - 1;
+      counts.assign(std::min<std::size_t>(burst.back().first + 2, town.slots()) - first, 0);
+      for (const auto& [slot, count] : burst) {
+        counts[slot - first] = count;
       }
+      for (std::size_t length = 1; length <= longest_run; ++length) {
+        level_runs(counts, length, -1);
+        level_runs(counts, length, 1);
+      }
+      add_changes(place, residents, first, counts, both);
     }
     for (Changes& changes : both) {
       changes.by_place.close_group();

@@ -28,16 +28,22 @@ void add_weight(std::vector<Weight>& weights, PlaceId place, float weight) {
 }
 
 /// For each track, its most visited places and their shares of its time.
-Groups<Weight> list_favourites(std::span<const Sample> samples, const Tracks& earlier) {
+Groups<Weight> list_favourites(const Town& town, std::span<const Sample> samples,
+                               const Tracks& earlier) {
   const Sample leaning = to_sample(earlier);
   Groups<Weight> favourites;
   std::vector<Weight> own;
+  std::vector<std::uint32_t> rank_of(town.sites.size());
   for (std::size_t track = 0; track < samples[0].size(); ++track) {
     own.clear();
     float total = 0;
     const auto add = [&](const Sample& sample, float weight) {
       for_each_stay(sample[track], [&](PlaceId place, SlotId first, SlotId end) {
-        add_weight(own, place, weight * (end - first));
+        if (std::uint32_t& rank = rank_of[place]; rank >= own.size() || own[rank].place != place) {
+          rank = own.size();
+          own.emplace_back(place);
+        }
+        own[rank_of[place]].weight += weight * (end - first);
         total += weight * (end - first);
       });
     };
@@ -45,8 +51,10 @@ Groups<Weight> list_favourites(std::span<const Sample> samples, const Tracks& ea
     if (leaning.size() > 0) {
       add(leaning, 2 * samples.size());
     }
-    std::ranges::sort(own, {}, [](const Weight& w) { return std::pair(-w.weight, w.place); });
-    for (const auto [place, weight] : std::span(own).first(std::min(own.size(), kFavourites))) {
+    const auto most = std::span(own).first(std::min(own.size(), kFavourites));
+    std::ranges::partial_sort(own, own.begin() + most.size(), {},
+                              [](const Weight& w) { return std::pair(-w.weight, w.place); });
+    for (const auto [place, weight] : most) {
       favourites.items.push_back({place, weight / total});
     }
     favourites.close_group();
@@ -157,7 +165,7 @@ class Election {
 
 void find_consensus(const Town& town, std::span<const Sample> samples, const Workplaces& workplaces,
                     Tracks& tracks) {
-  const Groups<Weight> favourites = list_favourites(samples, tracks);
+  const Groups<Weight> favourites = list_favourites(town, samples, tracks);
   tracks.path.resize(town.people * town.slots());
   parallel_tasks(town.days.size(), [&](std::size_t day) {
     Election election(town, samples, favourites, workplaces, town.days.starts[day]);

@@ -22,7 +22,6 @@ class Guess {
 
   std::span<const PlaceId> step(std::span<const PlaceCount> cells) {
     seating_.open(cells);
-    std::ranges::fill(growth_, 0);
     for (const PlaceCount& cell : cells) {
       growth_[cell.place] = cell.count;
     }
@@ -39,7 +38,11 @@ class Guess {
     seat([&](PlaceId, PlaceId home) { return home; });
     seat([&](PlaceId, PlaceId home) { return work_of(home, 0); });
     seating_.fill(std::exchange(waiting_, {}), place_of_);
+    for (const PlaceCount& cell : cells) {
+      growth_[cell.place] = 0;
+    }
     for (TrackId track = 0; track < town_.people; ++track) {
+      growth_[last_[track]] = 0;
       last_[track] = place_of_[track] == kUnseen ? last_[track] : place_of_[track];
     }
     return place_of_;
@@ -75,7 +78,8 @@ class Guess {
   Seating seating_;
   std::vector<PlaceId> last_;
   std::vector<PlaceId> place_of_;
-  std::vector<std::int64_t> growth_;
+  /// By place; 0 between steps.
+  std::vector<std::int32_t> growth_;
   std::vector<Traveller> waiting_;
 };
 

@@ -14,16 +14,27 @@ struct Visits {
   PlaceId place;
   std::uint32_t slots = 0;
   std::uint32_t stays = 0;
-  /// Phases: of the day being read, and those on more than 0, 1, 2 and 3 days.
+  /// The last day on which the track was here.
+  std::uint32_t day = 0;
+  /// Phases: of that day, and those on more than 0, 1, 2 and 3 days before it.
   std::uint64_t today = 0;
   std::array<std::uint64_t, 4> on_days{};
+
+  void close_day() {
+    for (std::size_t more = on_days.size() - 1; more > 0; --more) {
+      on_days[more] |= on_days[more - 1] & today;
+    }
+    on_days[0] |= std::exchange(today, 0);
+  }
 };
 
 /// Adds up one track's stays by place.
 class Diary {
  public:
   void read(const Town& town, std::span<const PlaceId> path, std::size_t left_out, PlaceId home) {
-    visits_.assign(1, {home});
+    rank_of_.resize(town.sites.size());
+    visits_.clear();
+    visits_to(home);
     moves.clear();
     const std::size_t days = std::min(town.days.size(), kWindowDays);
     const std::size_t first =
@@ -38,17 +49,27 @@ class Diary {
   /// The home comes first.
   std::span<const Visits> most_visited(std::size_t most) {
     if (visits_.size() > most) {
-      std::ranges::sort(visits_.begin() + 1, visits_.end(), {}, [](const Visits& visits) {
-        return std::pair(~visits.slots, visits.place);
-      });
+      std::ranges::partial_sort(
+          visits_.begin() + 1, visits_.begin() + most, visits_.end(), {},
+          [](const Visits& visits) { return std::pair(~visits.slots, visits.place); });
       visits_.resize(most);
     }
+    std::ranges::for_each(visits_, &Visits::close_day);
     return visits_;
   }
 
   std::vector<std::pair<PlaceId, PlaceId>> moves;
 
  private:
+  Visits& visits_to(PlaceId place) {
+    std::uint32_t& rank = rank_of_[place];
+    if (rank >= visits_.size() || visits_[rank].place != place) {
+      rank = visits_.size();
+      visits_.emplace_back(place);
+    }
+    return visits_[rank];
+  }
+
   void read_day(const Town& town, std::span<const PlaceId> path, std::size_t day) {
     const SlotId end = town.days.starts[day + 1];
     PlaceId before = kUnseen;
@@ -62,8 +83,10 @@ class Diary {
       if (place == kUnseen) {
         continue;
       }
-      const auto known = std::ranges::find(visits_, place, &Visits::place);
-      Visits& visits = known == visits_.end() ? visits_.emplace_back(place) : *known;
+      Visits& visits = visits_to(place);
+      if (std::exchange(visits.day, day) != day) {
+        visits.close_day();
+      }
       visits.slots += slot - arrival;
       visits.stays += 1;
       visits.today |= hours;
@@ -72,15 +95,11 @@ class Diary {
       }
       before = place;
     }
-    for (Visits& visits : visits_) {
-      for (std::size_t more = visits.on_days.size() - 1; more > 0; --more) {
-        visits.on_days[more] |= visits.on_days[more - 1] & visits.today;
-      }
-      visits.on_days[0] |= std::exchange(visits.today, 0);
-    }
   }
 
   std::vector<Visits> visits_;
+  /// Where each place is among the visits, if it is; never cleared.
+  std::vector<std::uint32_t> rank_of_;
 };
 
 Kind kind_of(const Visits& visits) {
