@@ -6,6 +6,7 @@
 #include "ashtrace/base/checks.hpp"
 #include "ashtrace/base/parallel_groups.hpp"
 #include "ashtrace/base/random.hpp"
+#include "ashtrace/base/steps.hpp"
 #include "ashtrace/risk/link/coincidence.hpp"
 #include "ashtrace/risk/link/judge.hpp"
 #include "ashtrace/risk/link/mimic.hpp"
@@ -76,6 +77,14 @@ std::vector<Pair> draw_pairs(const Groups<Candidate>& all, std::size_t people) {
   return pairs;
 }
 
+/// `evidence` is beside the candidates, or empty.
+Groups<Candidate> plus(Groups<Candidate> candidates, std::span<const float> evidence) {
+  for (std::size_t i = 0; i < evidence.size(); ++i) {
+    candidates.items[i].evidence += evidence[i];
+  }
+  return candidates;
+}
+
 /// The search for each pseudonym's likely people.
 class Search {
  public:
@@ -99,11 +108,13 @@ class Search {
       for (std::size_t i = 0; i < std::min(lists.size(), kSampledPeople); ++i) {
         sample.add_group(lists[i].first(std::min(lists[i].size(), kShortestList)));
       }
+      const Groups<Candidate> judged = as_step(0.1, [&] { return weigh(sample); });
       for (int round = 0; round < 2; ++round) {
-        coincidences_.fit(draw_pairs(weigh(sample), reference_.size()));
+        coincidences_.fit(draw_pairs(plus(judged, weigh_coincidences(sample)), reference_.size()));
       }
+      coincident_ = weigh_coincidences(lists);
     }
-    return weigh(lists);
+    return plus(as_step(0.7, [&] { return weigh(lists); }), coincident_);
   }
 
   /// Weighs the better candidates again, once likely pairs have shown how much more whole traces
@@ -111,15 +122,23 @@ class Search {
   Groups<Candidate> reconsider(const Groups<Candidate>& candidates,
                                std::span<const PersonId> chosen) {
     judge_.adapt(released_, reference_, draw_pairs(candidates, reference_.size()));
-    return weigh(parallel_groups<PersonId>(candidates.size(), [&](std::size_t i, auto& list) {
-      std::vector<Candidate> ranked(candidates[i].begin(), candidates[i].end());
-      std::ranges::stable_sort(ranked, std::greater(), &Candidate::evidence);
-      for (const Candidate& candidate : ranked) {
-        if (list.size() < list_length_ * 3 / 8 || candidate.person == chosen[i]) {
-          list.push_back(candidate.person);
-        }
+    auto better =
+        weigh(parallel_groups<PersonId>(candidates.size(), [&](std::size_t i, auto& list) {
+          std::vector<Candidate> ranked(candidates[i].begin(), candidates[i].end());
+          std::ranges::stable_sort(ranked, std::greater(), &Candidate::evidence);
+          for (const Candidate& candidate : ranked) {
+            if (list.size() < list_length_ * 3 / 8 || candidate.person == chosen[i]) {
+              list.push_back(candidate.person);
+            }
+          }
+        }));
+    for (std::size_t i = 0; i < better.size() && is_same_time(); ++i) {
+      for (Candidate& candidate : better[i]) {
+        const auto first = std::ranges::find(candidates[i], candidate.person, &Candidate::person);
+        candidate.evidence += coincident_[&*first - candidates.items.data()];
       }
-    }));
+    }
+    return better;
   }
 
  private:
@@ -140,17 +159,19 @@ class Search {
   }
 
   Groups<Candidate> weigh(const Groups<PersonId>& lists) const {
-    Groups<Candidate> candidates = judge_.weigh(released_, reference_, lists);
-    if (is_same_time()) {
-      parallel_ranges(candidates.size(), [&](std::size_t begin, std::size_t end) {
-        for (std::size_t pseudonym = begin; pseudonym < end; ++pseudonym) {
-          for (Candidate& candidate : candidates[pseudonym]) {
-            candidate.evidence += coincidences_.evidence(pseudonym, candidate.person);
-          }
+    return judge_.weigh(released_, reference_, lists);
+  }
+
+  std::vector<float> weigh_coincidences(const Groups<PersonId>& lists) const {
+    std::vector<float> evidence(lists.items.size());
+    parallel_ranges(lists.size(), [&](std::size_t begin, std::size_t end) {
+      for (std::size_t pseudonym = begin; pseudonym < end; ++pseudonym) {
+        for (auto i = lists.starts[pseudonym]; i < lists.starts[pseudonym + 1]; ++i) {
+          evidence[i] = coincidences_.evidence(pseudonym, lists.items[i]);
         }
-      });
-    }
-    return candidates;
+      }
+    });
+    return evidence;
   }
 
   std::size_t list_length_;
@@ -158,6 +179,8 @@ class Search {
   Coincidences coincidences_;
   Profiles released_;
   Profiles reference_;
+  /// The evidence from coincidences, beside the candidates that find() gave.
+  std::vector<float> coincident_;
 };
 
 double total_confidence(std::span<const Link> links) {
@@ -177,7 +200,7 @@ Decision decide(Search& search, const Periods& periods, std::size_t people,
     return overlap ? *overlap * search.reach()
                    : std::min(estimate_share(candidates), search.reach());
   };
-  const Groups<Candidate> found = search.find();
+  const Groups<Candidate> found = as_step(0.55, [&] { return search.find(); });
   const double hoped = std::max(share_found(found), kHopefulShare * search.reach());
   const auto chosen = assign(found, weigh_claims(found, periods, people, hoped), periods);
 
@@ -198,6 +221,7 @@ Decision decide(Search& search, const Periods& periods, std::size_t people,
     }
     return decision;
   };
+  const ProgressStep second_look(0.2);
   // A second look that finds less has only strayed from what the weights were learned on.
   return std::ranges::max(
       {rate(found), rate(search.reconsider(found, chosen))}, {},
@@ -222,6 +246,7 @@ Linking link(const Records& released, const Records& reference, const LinkOption
   if (released.people.empty() || reference.people.empty()) {
     return result;
   }
+  const SteppedProgress progress("Linking");
   const SiteMap map = align_places(released, reference);
   const auto pseudonyms = shuffled(released.people, mix(options.seed, 1));
   const auto people = shuffled(reference.people, mix(options.seed, 2));
@@ -233,7 +258,7 @@ Linking link(const Records& released, const Records& reference, const LinkOption
   expect_steps(both.reference, terrain, both.timing);
   const Periods periods = find_periods(both, options.pseudonyms);
 
-  Search search(both, terrain, periods, mimic);
+  Search search = as_step(0.25, [&] { return Search(both, terrain, periods, mimic); });
   const Decision decision = decide(search, periods, people.size(), options.overlap);
   const auto& [links, share, candidates] = decision;
   for (std::size_t i = 0; i < links.size(); ++i) {

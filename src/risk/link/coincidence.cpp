@@ -14,28 +14,46 @@ constexpr std::size_t kMostTerms = 16;
 /// Stops are less independent than the mixture assumes.
 constexpr float kTempering = 0.5F;
 
-std::span<const Stop> between(std::span<const Stop> stops, Seconds from, Seconds to) {
-  const auto first = std::ranges::partition_point(stops, [&](auto& s) { return s.time < from; });
-  return {first, std::partition_point(first, stops.end(), [&](auto& s) { return s.time < to; })};
+/// The stops from `time` on. The search has no branch, as no processor could guess them.
+std::span<const Stop> since(std::span<const Stop> stops, Seconds time) {
+  std::size_t first = 0;
+  for (std::size_t size = stops.size(); size > 1; size -= size / 2) {
+    first += static_cast<std::size_t>(stops[first + size / 2 - 1].time < time) * (size / 2);
+  }
+  return stops.subspan(first + (!stops.empty() && stops[first].time < time ? 1 : 0));
 }
 
-/// The number of stops in each stretch of `width` seconds, hashed into a table of fixed size.
+/// The number of stops in each stretch of `width` seconds. Very long spans wrap around.
 class Traffic {
  public:
-  Traffic(const Histories& histories, std::uint32_t width) : width_(width), counts_(1 << 24) {
+  Traffic(const Histories& histories, std::uint32_t width) : width_(width) {
+    const auto [first, last] = std::ranges::minmax(histories.items, {}, &Stop::time);
+    first_ = first.time / width;
+    counts_.resize(std::min(last.time / width - first_, kMostBuckets - 1) + 1);
     for (const Stop& stop : histories.items) {
       ++counts_[bucket(stop.time)];
     }
   }
 
-  std::uint32_t at(std::uint32_t time) const { return counts_[bucket(time)]; }
+  std::uint32_t at(std::uint32_t time) const {
+    return bucket(time) < counts_.size() ? counts_[bucket(time)] : 0;
+  }
 
  private:
-  std::size_t bucket(std::uint32_t time) const { return time / width_ % counts_.size(); }
+  static constexpr std::uint32_t kMostBuckets = 1 << 24;
+
+  std::size_t bucket(std::uint32_t time) const { return (time / width_ - first_) % kMostBuckets; }
 
   std::uint32_t width_;
+  std::uint32_t first_;
   std::vector<std::uint32_t> counts_;
 };
+
+void add_scaled(const ByScale& lifts, float weight, ByScale& sums) {
+  for (std::size_t scale = 0; scale < kScales; ++scale) {
+    sums[scale] += lifts[scale] * weight;
+  }
+}
 
 Term term_of(const Stop& stop, std::uint32_t width) {
   return Term(mix(~std::uint64_t{stop.time / width}, stop.site), 0.25F);
@@ -51,7 +69,7 @@ Coincidences::Coincidences(const BothHistories& both, const Terrain& terrain)
       span_(usual_span(both.reference)),
       shares_(even_shares<2 * kScales + 1>()) {
   const Span ours = usual_span(both.released);
-  exist_ = ours.first <= span_.last && span_.first <= ours.last;
+  exist_ = !reference_.items.empty() && ours.first <= span_.last && span_.first <= ours.last;
   if (!exist_) {
     return;
   }
@@ -94,16 +112,21 @@ void Coincidences::for_each_sample(PersonId pseudonym, PersonId person, const Vi
   for (const auto& [stop, rarity] : probes_[pseudonym]) {
     Sample sample{{}, 1.0F / stop.among};
     const Seconds start = stop.time / widths_[1] * widths_[1];
-    for (const Stop& theirs : between(reference_[person], start, start + widths_[1])) {
+    ByScale in_step{};
+    ByScale in_slot{};
+    for (const Stop& theirs : since(reference_[person], start)) {
+      if (theirs.time >= start + widths_[1]) {
+        break;
+      }
       if (terrain_.is_located || theirs.site == stop.site) {
         const ByScale lifts = terrain_.lift(theirs.site, stop.site);
-        const float in_step = theirs.time == stop.time ? rarity[0] : 0;
-        for (std::size_t scale = 0; scale < kScales; ++scale) {
-          sample.likelihoods[scale] += lifts[scale] * in_step;
-          sample.likelihoods[kScales + scale] += lifts[scale] * rarity[1];
+        add_scaled(lifts, rarity[1], in_slot);
+        if (theirs.time == stop.time) {
+          add_scaled(lifts, rarity[0], in_step);
         }
       }
     }
+    std::ranges::copy(in_slot, std::ranges::copy(in_step, sample.likelihoods.begin()).out);
     sample.likelihoods.back() = stop.expected;
     visit(sample);
   }

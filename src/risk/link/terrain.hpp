@@ -38,12 +38,15 @@ struct Terrain {
   ByScale lift(SiteId from, SiteId to) const {
     const float dx = sites[from].x - sites[to].x;
     const float dy = sites[from].y - sites[to].y;
+    // A mask keeps the loop in whole vectors, which a store to the first scale would stall.
+    static constexpr std::array<ByScale, 2> kMasks{
+        {{0, 1, 1, 1, 1, 1, 1, 1}, {1, 1, 1, 1, 1, 1, 1, 1}}};
+    const ByScale& mask = kMasks[static_cast<std::size_t>(from == to)];
     ByScale lifts;
     for (std::size_t scale = 0; scale < kScales; ++scale) {
       const float root = 1 + (dx * dx + dy * dy) * inverse_square_scale[scale];
-      lifts[scale] = rarity[from][scale] / (root * root);
+      lifts[scale] = mask[scale] * rarity[from][scale] / (root * root);
     }
-    lifts[0] = from == to ? rarity[from][0] : 0;
     return lifts;
   }
 
