@@ -29,20 +29,47 @@ struct Plan {
   }
 };
 
-struct KeyedPoint {
-  std::uint64_t key;
-  Fact point;
+/// One person's points, of which none repeats the one before it.
+struct KeyedPoints {
+  std::vector<std::uint64_t> keys;
+  std::vector<Fact> points;
+  std::size_t size = 0;
+
+  void read(const PointView& view, PersonId person) {
+    keys.resize(std::max(keys.size(), view.rows(person)));
+    points.resize(keys.size());
+    std::size_t count = 0;
+    std::optional<std::uint64_t> previous;
+    view.for_each_row(person, [&](const Fact& point) {
+      const std::uint64_t key = view.key(point);
+      keys[count] = key;
+      points[count] = point;
+      count += key != previous ? 1 : 0;
+      previous = key;
+    });
+    size = count;
+  }
 };
+
+/// The index of the first key from `i` on whose salted hash is under `bar`, or the number of keys.
+/// On its own, the loop keeps all that it needs in registers.
+[[gnu::noinline]] std::size_t find_low_hash(std::span<const std::uint64_t> keys, std::size_t i,
+                                            std::uint64_t salt, std::uint64_t bar) {
+  while (i < keys.size() && mix(keys[i] ^ salt) >= bar) {
+    ++i;
+  }
+  return i;
+}
 
 /// Fills `out` with the distinct points whose salted keys hash lowest, in that order, so that each
 /// of its prefixes is a uniform draw too.
-void draw_points(std::span<const KeyedPoint> points, std::uint64_t salt, std::span<Fact> out,
+void draw_points(const KeyedPoints& own, std::uint64_t salt, std::span<Fact> out,
                  std::vector<std::uint64_t>& hashes) {
   hashes.assign(out.size(), std::numeric_limits<std::uint64_t>::max());
-  std::uint64_t highest = hashes.back();
-  for (const auto& [key, point] : points) {
-    const std::uint64_t hash = mix(key ^ salt);
-    if (hash >= highest || std::ranges::find(hashes, hash) != hashes.end()) {
+  const std::span keys(own.keys.data(), own.size);
+  for (std::size_t i = 0; (i = find_low_hash(keys, i, salt, hashes.back())) < keys.size(); ++i) {
+    const std::uint64_t hash = mix(keys[i] ^ salt);
+    if (std::ranges::find(hashes, hash) != hashes.end()) {
       continue;
     }
     std::size_t rank = out.size() - 1;
@@ -51,30 +78,30 @@ void draw_points(std::span<const KeyedPoint> points, std::uint64_t salt, std::sp
       out[rank] = out[rank - 1];
     }
     hashes[rank] = hash;
-    out[rank] = point;
-    highest = hashes.back();
+    out[rank] = own.points[i];
   }
 }
 
 void draw_lists(const PointView& view, const Lottery& lottery, Plan& plan) {
+  // One person with more hashing to do than this is shared among the threads.
+  constexpr std::size_t kManyHashes = 1 << 20;
   plan.lists.items.resize(plan.lists.starts.back());
   parallel_ranges(plan.people.size(), [&](std::size_t begin, std::size_t end) {
-    std::vector<KeyedPoint> points;
-    std::vector<std::uint64_t> hashes;
+    KeyedPoints own;
     for (std::size_t i = begin; i < end; ++i) {
-      const PersonId person = plan.people[i];
-      points.resize(std::max(points.size(), view.rows(person)));
-      KeyedPoint* last = points.data();
-      std::optional<std::uint64_t> previous;
-      view.for_each_row(person, [&](const Fact& point) {
-        const std::uint64_t key = view.key(point);
-        *last = {key, point};
-        last += key != previous ? 1 : 0;
-        previous = key;
-      });
-      for (std::size_t list = plan.first_list[i]; list < plan.first_list[i + 1]; ++list) {
-        draw_points({points.data(), last}, mix(lottery.tickets[person], list - plan.first_list[i]),
-                    plan.lists[list], hashes);
+      own.read(view, plan.people[i]);
+      const auto draw = [&](std::size_t first, std::size_t last) {
+        thread_local std::vector<std::uint64_t> hashes;
+        for (std::size_t number = first; number < last; ++number) {
+          draw_points(own, mix(lottery.tickets[plan.people[i]], number),
+                      plan.lists[plan.first_list[i] + number], hashes);
+        }
+      };
+      const std::size_t lists = plan.first_list[i + 1] - plan.first_list[i];
+      if (lists * own.size > kManyHashes) {
+        parallel_ranges(lists, draw);
+      } else {
+        draw(0, lists);
       }
     }
   });
