@@ -29,7 +29,7 @@ class Run:
         return json.loads(self.output)
 
 
-def timed(*command: object) -> Run:
+def timed(*command: object, statuses: Sequence[int] = (0,)) -> Run:
     """Runs a whole command, and measures it and nothing else."""
     with tempfile.TemporaryFile("w+") as output:
         # A child's peak memory starts from its parent's, so forget what this process once held.
@@ -38,8 +38,8 @@ def timed(*command: object) -> Run:
         process = subprocess.Popen([str(part) for part in command], stdout=output, cwd=ROOT)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
-        if status != 0:
-            raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), process.args)
+        if (code := os.waitstatus_to_exitcode(status)) not in statuses:
+            raise subprocess.CalledProcessError(code, process.args)
         output.seek(0)
         return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output.read())
 
