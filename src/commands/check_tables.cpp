@@ -189,7 +189,8 @@ class TableExaminer {
     const auto k = job_.limits.find(Limit::kSmallestGroup);
     const Subtraction result = subtract(
         related_.tables, related_.nestings,
-        {.k = k == job_.limits.end() ? std::nullopt : std::optional(static_cast<int>(k->second))});
+        {.k = k == job_.limits.end() ? std::nullopt : std::optional(static_cast<int>(k->second)),
+         .needs_narrowed = false});
     notes.insert(notes.end(), result.notes.begin(), result.notes.end());
     const auto count = static_cast<double>(result.leaks());
     if (!result.is_complete && count <= job_.limits.at(Limit::kSubtraction)) {

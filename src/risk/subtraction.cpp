@@ -31,13 +31,14 @@ int default_k(const System& system) {
 class Finder {
  public:
   Finder(const std::vector<Axis>& axes, const CellIndex& index, const System& system,
-         std::size_t tables, int width, Subtraction& result)
+         std::size_t tables, const SubtractionOptions& options, Subtraction& result)
       : axes_(axes),
         index_(index),
         system_(system),
         bounds_(system.sums),
         tables_(tables),
-        width_(width),
+        width_(options.width),
+        needs_narrowed_(options.needs_narrowed),
         result_(result) {}
 
   void run() {
@@ -92,8 +93,10 @@ class Finder {
     WantedSums wanted;
     for (const std::size_t cell : hidden) {
       wanted.terms.add_group(system_.sums.terms[cell]);
+      // A cell that says more than its sum does may be given away by a range of any width.
+      const bool says_more = system_.cells[cell].range != system_.sums.ranges[cell];
+      wanted.enough.push_back(needs_narrowed_ || says_more ? Range::kUnbounded : width_);
     }
-    wanted.enough.assign(hidden.size(), Range::kUnbounded);
     for (std::uint32_t unknown = 0; unknown < system_.sums.unknowns; ++unknown) {
       wanted.terms.add_group({&unknown, 1});
       wanted.enough.push_back(width_);
@@ -238,6 +241,7 @@ class Finder {
   SumBounds bounds_;
   std::size_t tables_;
   std::int64_t width_;
+  bool needs_narrowed_;
   Subtraction& result_;
   /// For each unknown. One that is not given away may be wider than it need be.
   std::vector<Range> ranges_;
@@ -268,7 +272,7 @@ Subtraction subtract(const std::vector<LabelledTable>& tables, const std::vector
   const CellIndex index(tables, axes);
   const System system = consistent_system(tables, axes, index, result.notes);
   result.k = options.k.value_or(default_k(system));
-  Finder(axes, index, system, tables.size(), options.width, result).run();
+  Finder(axes, index, system, tables.size(), options, result).run();
   return result;
 }
 

@@ -15,6 +15,8 @@ struct SubtractionOptions {
   std::optional<int> k;
   /// A count is given away if at most this many values are left for it.
   int width = 1;
+  /// If not, `narrowed` may lack cells and have ranges that are too wide, which saves much work.
+  bool needs_narrowed = true;
 
   /// Throws UsageError.
   void check() const;

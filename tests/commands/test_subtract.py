@@ -362,8 +362,8 @@ def test_nested_totals_on_two_axes_give_the_ranges_of_a_linear_program(cli, seed
     assert sorted((one["table"], one["low"], one["high"]) for one in findings) == sorted(expected)
 
 
-def test_one_tangle_of_thousands_of_totals_is_solved_exactly(cli):
-    # Hours 0 and 1 hold just what the small places have, so the large ones are empty then.
+def write_large_tangle(cli):
+    """Hours 0 and 1 hold just what the small places have, so the large ones are empty then."""
     small = {f"s{n}": ["*", "*", 0, 0] for n in range(3000)}
     large = {f"l{n}": ["*"] * 4 for n in range(3000)}
     lines = ["time,place,count"]
@@ -372,9 +372,29 @@ def test_one_tangle_of_thousands_of_totals_is_solved_exactly(cli):
         lines.append(f"Total,{place},20")
     lines += [f"2024-04-01 0{hour}:00,Total,30000" for hour in range(4)]
     cli.write("t.csv", "\n".join(lines) + "\n")
+    return list(small), list(large)
+
+
+def test_one_tangle_of_thousands_of_totals_is_solved_exactly(cli):
+    _, large = write_large_tangle(cli)
     result = subtract(cli, "t.csv", status=3)
     assert result["complete"]
     assert set(found(result["revealed"])) == {
         (f"2024-04-01T0{hour}:00:00", place, 0, 0) for hour in (0, 1) for place in large
     }
     assert {(one["low"], one["high"]) for one in result["narrowed"]} == {(0, 20)}
+
+
+def test_a_tangle_out_of_reach_is_said_to_be_and_fails_the_check(cli):
+    small, large = write_large_tangle(cli)
+    rows = [f"{place},z{n % 2}\n" for n, place in enumerate(small + large)]
+    cli.write("zones.csv", "place,district\n" + "".join(rows))
+    rows = [f"2024-04-01 0{hour}:00,z{zone},30000\n" for hour in (0, 2) for zone in (0, 1)]
+    cli.write("d.csv", "time,district,count\n" + "".join(rows))
+    related = ["--nesting", "zones.csv", "--slots", "1h,2h"]
+    cli.write("policy.toml", "[limits]\nsubtraction = 0\n")
+    assert not subtract(cli, "t.csv", "d.csv", *related, status=3)["complete"]
+    done = cli.run(
+        "check", "t.csv", "--with", "d.csv", *related, "--policy", "policy.toml", status=3
+    )
+    assert "too tangled" in done.stdout
