@@ -7,6 +7,7 @@
 
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include "ashtrace/base/cancel.hpp"
 #include "ashtrace/base/parallel_order.hpp"
@@ -81,7 +82,8 @@ void parallel_tasks(std::size_t count, const std::function<void(std::size_t)>& w
 
 void parallel_in_order(std::size_t count,
                        const std::function<std::function<void()>(std::size_t)>& make) {
-  using Step = std::function<void()>;
+  // Kept here, as TBB never frees what is waiting in a pipeline that an exception ends.
+  std::vector<std::function<void()>> steps(count);
   Tasks tasks;
   std::size_t next = 0;
   const auto number = [&](tbb::flow_control& control) {
@@ -90,16 +92,19 @@ void parallel_in_order(std::size_t count,
     }
     return next < count ? next++ : next;
   };
-  const auto prepare = [&](std::size_t index) { return tasks.run(make, index); };
-  const auto finish = [&](Step step) {
+  const auto prepare = [&](std::size_t index) {
+    tasks.run([&] { steps[index] = make(index); });
+    return index;
+  };
+  const auto finish = [&](std::size_t index) {
     tasks.follow_others();
-    tasks.run([&] { std::exchange(step, {})(); });
+    tasks.run([&] { std::exchange(steps[index], {})(); });
   };
   tbb::parallel_pipeline(
       thread_count() + 1,
       tbb::make_filter<void, std::size_t>(tbb::filter_mode::serial_in_order, number) &
-          tbb::make_filter<std::size_t, Step>(tbb::filter_mode::parallel, prepare) &
-          tbb::make_filter<Step, void>(tbb::filter_mode::serial_in_order, finish));
+          tbb::make_filter<std::size_t, std::size_t>(tbb::filter_mode::parallel, prepare) &
+          tbb::make_filter<std::size_t, void>(tbb::filter_mode::serial_in_order, finish));
 }
 
 void with_threads(std::size_t threads, const std::function<void()>& work) {
