@@ -48,7 +48,6 @@ target_compile_definitions(ashtrace_cluster PRIVATE ASHTRACE_VERSION="${PROJECT_
 ashtrace_layer(audit COLD ON report simulate WITH nlohmann_json::nlohmann_json)
 target_compile_definitions(ashtrace_audit PRIVATE ASHTRACE_VERSION="${PROJECT_VERSION}")
 
-# [engine]
 ashtrace_layer(contest ON io protect risk simulate WITH boost_headers)
 # Each folder of contest/rules is a rule set.
 file(GLOB rule_sets CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/contest/rules
@@ -57,9 +56,7 @@ list(TRANSFORM rule_sets REPLACE "(.+)" "RULE_SET(\\1)")
 list(JOIN rule_sets "" rule_sets)
 set_source_files_properties(contest/engine.cpp PROPERTIES
   COMPILE_DEFINITIONS "ASHTRACE_RULE_SETS=${rule_sets}")
-# [/engine]
 
-# [server]
 # The packaged target turns on TLS and compression, which we don't want: only its header is taken.
 ashtrace_import(httplib_header httplib.h)
 # CMake's own target for SQLite has changed its name.
@@ -67,16 +64,9 @@ ashtrace_import(sqlite sqlite3.h)
 target_link_libraries(sqlite INTERFACE ${SQLite3_LIBRARIES})
 ashtrace_layer(server COLD ON contest report
   WITH httplib_header nlohmann_json::nlohmann_json sqlite)
-# [/server]
 
 ashtrace_layer(commands COLD
-  ON report risk simulate wifi audit cluster
-  # [engine]
-  contest
-  # [/engine]
-  # [server]
-  server
-  # [/server]
+  ON report risk simulate wifi audit cluster contest server
   WITH nlohmann_json::nlohmann_json)
 
 ashtrace_layer(cli COLD ON commands WITH CLI11::CLI11 indicators::indicators)

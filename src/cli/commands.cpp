@@ -22,17 +22,10 @@ Command wifi_flows_command();
 Command wifi_plan_command();
 Command simulate_station_command();
 Command simulate_city_command();
-// [trips]
 Command protect_trips_command();
-// [/trips]
-// [flows]
 Command protect_flows_command();
-// [/flows]
-// [check]
 Command check_command();
 Command subtract_command();
-// [/check]
-// [engine]
 Command contest_rules_command();
 Command contest_prepare_command();
 Command contest_defend_command();
@@ -43,16 +36,11 @@ Command contest_attack_command();
 Command contest_score_command();
 Command contest_judge_command();
 Command contest_rank_command();
-// [/engine]
-// [tables]
 Command simulate_households_command();
 Command simulate_retail_command();
-// [/tables]
-// [server]
 Command contest_init_command();
 Command contest_serve_command();
 Command contest_export_command();
-// [/server]
 
 std::vector<Command> all_commands() {
   return {
@@ -74,17 +62,10 @@ std::vector<Command> all_commands() {
       wifi_plan_command(),
       simulate_station_command(),
       simulate_city_command(),
-      // [trips]
       protect_trips_command(),
-      // [/trips]
-      // [flows]
       protect_flows_command(),
-      // [/flows]
-      // [check]
       check_command(),
       subtract_command(),
-      // [/check]
-      // [engine]
       contest_rules_command(),
       contest_prepare_command(),
       contest_defend_command(),
@@ -95,16 +76,11 @@ std::vector<Command> all_commands() {
       contest_score_command(),
       contest_judge_command(),
       contest_rank_command(),
-      // [/engine]
-      // [tables]
       simulate_households_command(),
       simulate_retail_command(),
-      // [/tables]
-      // [server]
       contest_init_command(),
       contest_serve_command(),
       contest_export_command(),
-      // [/server]
   };
 }
 

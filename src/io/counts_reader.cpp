@@ -80,6 +80,7 @@ void join_padded_names(CountEntries& table) {
 /// Puts the counts of a tower that has moved at the place where it then stood.
 void follow_moves(CountEntries& table, const detail::PlaceHistory& history) {
   std::vector<std::optional<std::uint32_t>> towers;
+  towers.reserve(table.places.names.size());
   for (const std::string& name : table.places.names) {
     towers.push_back(history.find_tower(name));
   }

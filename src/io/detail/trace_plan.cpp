@@ -100,8 +100,9 @@ PlaceRules TracePlan::add_place(const std::string& end, const EndColumns& column
   const auto& coordinates = columns.coordinates;
   // Naming the coordinates and not the place says which of them is meant.
   const bool wants_coordinates = (source.lat || source.lon) && !source.place;
+  const bool goes_by_coordinates = coordinates && (wants_coordinates || (grid && !source.places));
   PlaceRules rules;
-  if (columns.name && !(coordinates && (wants_coordinates || (grid && !source.places)))) {
+  if (columns.name && !goes_by_coordinates) {
     rules.name = add(end + "place", *columns.name);
   }
   if (coordinates) {

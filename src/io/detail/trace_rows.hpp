@@ -50,7 +50,7 @@ struct TraceRows {
 /// from a table of trips; kTrips needs one, and keeps what there is of an end that isn't a point.
 enum class RowUse { kTraces, kTracks, kTrips };
 
-TraceRows read_rows(const TraceSource& source, RowUse use, bool merges_positions = true);
+TraceRows read_rows(const TraceSource& given, RowUse use, bool merges_positions = true);
 
 /// Sorts the rows by person, and releases them.
 Records to_records(TraceRows& rows);
