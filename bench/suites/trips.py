@@ -45,7 +45,7 @@ def compare_times(title: str, path: Path) -> None:
     reading = timed(READER, path)
     protecting = ashtrace("protect", "trips", path, "--k", K, "-o", release)
     rereading = timed(READER, release)
-    checking = ashtrace("check", release, "--policy", policy)
+    checking = ashtrace("check", release, "--policy", policy, "-o", scratch("annex.html"))
     release.unlink()
 
     def row(name: str, run: Run, base: Run) -> list[str]:
