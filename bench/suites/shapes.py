@@ -1,5 +1,6 @@
 """CPU seconds and peak memory of each command that reads traces, on inputs of awkward shapes."""
 
+import multiprocessing
 import subprocess
 import sys
 from pathlib import Path
@@ -82,7 +83,9 @@ def cost(command: list[object]) -> str:
 def run() -> None:
     print("Each cell has CPU seconds (seconds on the clock), and peak MB.")
     for list_commands, rows in ((passes, ROWS), (attacks, ATTACKED_ROWS)):
-        paths = {"town": TOWN} | {shape: traces(shape, rows) for shape in SHAPES}
+        # A command's peak memory starts from this process's, so another makes the inputs.
+        with multiprocessing.get_context("fork").Pool(1) as maker:
+            paths = {"town": TOWN} | {shape: maker.apply(traces, (shape, rows)) for shape in SHAPES}
         columns = [
             {name: cost(command) for name, command in list_commands(path).items()}
             for path in paths.values()
