@@ -55,7 +55,10 @@ Subject::Subject(Records own, std::optional<Records> coarser, AuditSettings sett
       own_slot_(finest_slot(own_)),
       coarser_(std::move(coarser)),
       traces_(to_traces(records(), settings_.slot)),
-      largest_total_(aggregate(traces_, settings_.gaps).largest_total()) {}
+      // Held counts end with everybody, and may be far larger than the traces.
+      largest_total_(settings_.gaps == Gaps::kHold
+                         ? traces_.people.size()
+                         : aggregate(traces_, Gaps::kKeep).largest_total()) {}
 
 std::string Subject::own_resolution() const { return resolution_text(own_.places, own_slot_); }
 

@@ -2,12 +2,17 @@
 
 #include <algorithm>
 
+#include "ashtrace/base/cancel.hpp"
 #include "ashtrace/base/checks.hpp"
+#include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/parallel.hpp"
+#include "ashtrace/base/text.hpp"
 #include "ashtrace/model/track_counts.hpp"
 
 namespace ashtrace {
 namespace {
+
+constexpr std::uint64_t kMostHeldCells = 1'000'000'000;
 
 /// Adds up people by place, in time that follows the places touched and not all places.
 class Tally {
@@ -23,8 +28,11 @@ class Tally {
   void remove(PlaceId place) { --counts_[place]; }
 
   std::vector<PlaceCount> cells() {
+    // Those of the last call are in order still.
+    const auto fresh = std::ranges::is_sorted_until(touched_);
+    std::sort(fresh, touched_.end());
+    std::ranges::inplace_merge(touched_, fresh);
     std::erase_if(touched_, [&](PlaceId place) { return counts_[place] == 0; });
-    std::ranges::sort(touched_);
     touched_.erase(std::ranges::unique(touched_).begin(), touched_.end());
     std::vector<PlaceCount> cells;
     cells.reserve(touched_.size());
@@ -82,11 +90,31 @@ Counts count_seen(const Traces& traces) {
   return counts;
 }
 
+struct Move {
+  PlaceId from;
+  PlaceId to;
+};
+
+/// How many cells hold someone over all the slots of `filled`, in time that follows the moves.
+std::uint64_t count_held_cells(const Traces& traces, const Groups<Move>& moves,
+                               const Timeline& filled) {
+  std::vector<std::uint32_t> people(traces.places.size());
+  std::uint64_t occupied = 0;
+  std::uint64_t cells = 0;
+  SlotId next = 0;
+  for (const Slot& slot : filled.slots) {
+    if (slot == traces.timeline.slots[next]) {
+      for (const Move& move : moves[next++]) {
+        occupied -= move.from != kUnseen && --people[move.from] == 0 ? 1 : 0;
+        occupied += people[move.to]++ == 0 ? 1 : 0;
+      }
+    }
+    cells += occupied;
+  }
+  return cells;
+}
+
 Counts count_held(const Traces& traces) {
-  struct Move {
-    PlaceId from;
-    PlaceId to;
-  };
   const auto moves = gather_groups<Move>(traces.timeline.size(), [&](const auto& add) {
     for (std::size_t person = 0; person < traces.points.size(); ++person) {
       PlaceId last = kUnseen;
@@ -99,10 +127,21 @@ Counts count_held(const Traces& traces) {
     }
   });
 
+  const Timeline filled = traces.timeline.filled();
+  const std::uint64_t size = count_held_cells(traces, moves, filled);
+  if (size > kMostHeldCells) {
+    throw InputError(
+        formatted("with --gaps hold the table would have {} counts, and the limit is {}; use a "
+                  "coarser --grid or --slot, or --gaps keep",
+                  with_commas(size), with_commas(kMostHeldCells)));
+  }
+
   Counts counts{traces.places, {traces.timeline.clock, traces.timeline.length, {}}, {}};
+  counts.cells.items.reserve(size);
   Tally tally(traces.places.size());
   SlotId next = 0;
-  for (const Slot& slot : traces.timeline.filled().slots) {
+  for (const Slot& slot : filled.slots) {
+    check_cancelled();
     if (slot == traces.timeline.slots[next]) {
       for (const Move& move : moves[next++]) {
         if (move.from != kUnseen) {
