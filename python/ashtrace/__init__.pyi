@@ -33,6 +33,7 @@ def audit(
     output: Path | None = "audit",
     counts: Table | None = None,
     hidden_below: float | None = None,
+    k: int = 5,
     defences: bool = False,
     points: int | Iterable[int] = [1, 2, 3, 4],
     known: str | Iterable[str] | None = None,
@@ -65,6 +66,7 @@ def audit(
         counts: Attack this table, which you mean to publish, in place of exact counts. A table
             in memory will do.
         hidden_below: Blank, * and absent cells hold fewer than N people.
+        k: For trips: count those in groups of fewer than this.
         defences: Try each defence, and recommend a release.
         points: How many points the adversary knows.
         known: Other columns that they know.
@@ -95,6 +97,89 @@ def audit(
 
     Example:
         ashtrace.audit("traces.csv", output="audit")
+    """
+
+def check(
+    release: Table,
+    *,
+    policy: Path,
+    truth: Table | Iterable[Table] | None = None,
+    output: Path | None = "annex.html",
+    kind: Literal["traces", "trips", "counts", "flows"] | None = None,
+    with_: Table | Iterable[Table] | None = None,
+    manifest: Path | None = None,
+    ledger: Path | None = None,
+    source: str = "default",
+    gaps: Literal["keep", "hold"] = "keep",
+    seed: int = 0,
+    subgroup: Table | Iterable[Table] | None = None,
+    nesting: Table | Iterable[Table] | None = None,
+    slots: str | Iterable[str] | None = None,
+    round_to: int | None = None,
+    hidden_below: float | None = None,
+    count: str | None = None,
+    grid: Path | None = None,
+    user: str | None = None,
+    user_from: Literal["file", "folder"] | None = None,
+    lat: str | None = None,
+    lon: str | None = None,
+    trip_start: str | Iterable[str] | None = None,
+    trip_end: str | Iterable[str] | None = None,
+    columns: str | Iterable[str] | None = None,
+    time: str | None = None,
+    place: str | None = None,
+    places: Table | None = None,
+    zone: str | datetime.tzinfo | None = None,
+    time_format: str | None = None,
+    encoding: str | None = None,
+    threads: int = 0,
+) -> Result:
+    """Pass or fail the file that ships, and write a page to sign.
+
+    Args:
+        release: The traces, trips, counts or flows that ship. A table in memory will do.
+        policy: The limits that it must meet, in TOML.
+        truth: The data that it was made from, for linking, recovery and membership. A table in
+            memory will do.
+        output: The one-page annex, in HTML.
+        kind: (traces or trips or counts or flows) What the release holds (default: from its
+            header).
+        with_: Other published tables of the same source, to subtract from each other. A table
+            in memory will do.
+        manifest: The manifest of a private release (default: RELEASE.manifest.json).
+        ledger: The record of budget spent (default: ashtrace/ledger.jsonl in the state folder).
+        source: The ledger's name for the data, for total_epsilon.
+        gaps: (keep or hold) In a slot with no row, a person is not counted, or is held where
+            last seen.
+        seed: The seed of the attacks' samples.
+        subgroup: A table that counts only some of the people, with no column that says so. A
+            table in memory will do.
+        nesting: Which zones hold which places, a column for each level: place,district,region.
+            A table in memory will do.
+        slots: The slot of each table in turn, such as 1h,1d,none (default: from the times).
+        round_to: Counts were rounded to multiples of N (default: from the counts).
+        hidden_below: Blank, * and absent cells hold fewer than N people.
+        count: The column of counts.
+        grid: The grid or ZONES.geojson that a table was made with, to put `truth` on.
+        user: The column of people's IDs.
+        user_from: (file or folder) Take each person's ID from the name of the file, or of its
+            folder.
+        lat: The column of latitudes.
+        lon: The column of longitudes.
+        trip_start: The columns of a trip's start, if unusual: TIME,LAT,LON or TIME,PLACE.
+        trip_end: The columns of a trip's end, if unusual: TIME,LAT,LON or TIME,PLACE.
+        columns: The columns of a file with no header.
+        time: The column of times, or DATE,TIME if they are apart.
+        place: The column of towers, stops, shops or products.
+        places: Where named places are: place,lat,lon or place,x,y. A table in memory will do.
+        zone: The local time zone, such as Europe/Berlin or +09:00.
+        time_format: day-first, month-first, a pattern such as '%d/%m/%Y %H:%M', or s, ms, us or
+            ns since 1970.
+        encoding: The text encoding, if not UTF-8.
+        threads: Threads to use (default: one for each core).
+
+    Example:
+        ashtrace.check("trips.csv", policy="policy.toml")
     """
 
 def inspect(
@@ -527,6 +612,53 @@ def link(
         ashtrace.link("release.csv", reference="last-month.csv", output="links.csv")
     """
 
+def subtract(
+    tables: Table | Iterable[Table],
+    *,
+    k: int | None = None,
+    width: int = 1,
+    output: Path | None = None,
+    subgroup: Table | Iterable[Table] | None = None,
+    nesting: Table | Iterable[Table] | None = None,
+    slots: str | Iterable[str] | None = None,
+    round_to: int | None = None,
+    hidden_below: float | None = None,
+    count: str | None = None,
+    time: str | None = None,
+    place: str | None = None,
+    zone: str | datetime.tzinfo | None = None,
+    time_format: str | None = None,
+    encoding: str | None = None,
+    threads: int = 0,
+) -> Result:
+    """Find the hidden cells and small groups that tables give away together.
+
+    Args:
+        tables: Counts or flows, all from one source. A table in memory will do.
+        k: A group of fewer is small (default: the bound under which cells are hidden, or 5).
+        width: A count is given away if at most N values are left for it.
+        output: List every finding in this table. If None, the table stays in memory, in the
+            result.
+        subgroup: A table that counts only some of the people, with no column that says so. A
+            table in memory will do.
+        nesting: Which zones hold which places, a column for each level: place,district,region.
+            A table in memory will do.
+        slots: The slot of each table in turn, such as 1h,1d,none (default: from the times).
+        round_to: Counts were rounded to multiples of N (default: from the counts).
+        hidden_below: Blank, * and absent cells hold fewer than N people.
+        count: The column of counts.
+        time: The column of times, or DATE,TIME if they are apart.
+        place: The column of towers, stops, shops or products.
+        zone: The local time zone, such as Europe/Berlin or +09:00.
+        time_format: day-first, month-first, a pattern such as '%d/%m/%Y %H:%M', or s, ms, us or
+            ns since 1970.
+        encoding: The text encoding, if not UTF-8.
+        threads: Threads to use (default: one for each core).
+
+    Example:
+        ashtrace.subtract(["places.csv", "districts.csv"], nesting="zones.csv")
+    """
+
 def membership(
     traces: Table | Iterable[Table],
     *,
@@ -626,134 +758,4 @@ def ledger(
 
     Example:
         ashtrace.ledger(source="towers", cap=1, per="month")
-    """
-
-def check(
-    release: Table,
-    *,
-    policy: Path,
-    truth: Table | Iterable[Table] | None = None,
-    output: Path | None = "annex.html",
-    kind: Literal["traces", "trips", "counts", "flows"] | None = None,
-    with_: Table | Iterable[Table] | None = None,
-    manifest: Path | None = None,
-    ledger: Path | None = None,
-    source: str = "default",
-    gaps: Literal["keep", "hold"] = "keep",
-    seed: int = 0,
-    subgroup: Table | Iterable[Table] | None = None,
-    nesting: Table | Iterable[Table] | None = None,
-    slots: str | Iterable[str] | None = None,
-    round_to: int | None = None,
-    hidden_below: float | None = None,
-    count: str | None = None,
-    grid: Path | None = None,
-    user: str | None = None,
-    user_from: Literal["file", "folder"] | None = None,
-    lat: str | None = None,
-    lon: str | None = None,
-    trip_start: str | Iterable[str] | None = None,
-    trip_end: str | Iterable[str] | None = None,
-    columns: str | Iterable[str] | None = None,
-    time: str | None = None,
-    place: str | None = None,
-    places: Table | None = None,
-    zone: str | datetime.tzinfo | None = None,
-    time_format: str | None = None,
-    encoding: str | None = None,
-    threads: int = 0,
-) -> Result:
-    """Pass or fail the file that ships, and write a page to sign.
-
-    Args:
-        release: The traces, trips, counts or flows that ship. A table in memory will do.
-        policy: The limits that it must meet, in TOML.
-        truth: The data that it was made from, for linking, recovery and membership. A table in
-            memory will do.
-        output: The one-page annex, in HTML.
-        kind: (traces or trips or counts or flows) What the release holds (default: from its
-            header).
-        with_: Other published tables of the same source, to subtract from each other. A table
-            in memory will do.
-        manifest: The manifest of a private release (default: RELEASE.manifest.json).
-        ledger: The record of budget spent (default: ashtrace/ledger.jsonl in the state folder).
-        source: The ledger's name for the data, for total_epsilon.
-        gaps: (keep or hold) In a slot with no row, a person is not counted, or is held where
-            last seen.
-        seed: The seed of the attacks' samples.
-        subgroup: A table that counts only some of the people, with no column that says so. A
-            table in memory will do.
-        nesting: Which zones hold which places, a column for each level: place,district,region.
-            A table in memory will do.
-        slots: The slot of each table in turn, such as 1h,1d,none (default: from the times).
-        round_to: Counts were rounded to multiples of N (default: from the counts).
-        hidden_below: Blank, * and absent cells hold fewer than N people.
-        count: The column of counts.
-        grid: The grid or ZONES.geojson that a table was made with, to put `truth` on.
-        user: The column of people's IDs.
-        user_from: (file or folder) Take each person's ID from the name of the file, or of its
-            folder.
-        lat: The column of latitudes.
-        lon: The column of longitudes.
-        trip_start: The columns of a trip's start, if unusual: TIME,LAT,LON or TIME,PLACE.
-        trip_end: The columns of a trip's end, if unusual: TIME,LAT,LON or TIME,PLACE.
-        columns: The columns of a file with no header.
-        time: The column of times, or DATE,TIME if they are apart.
-        place: The column of towers, stops, shops or products.
-        places: Where named places are: place,lat,lon or place,x,y. A table in memory will do.
-        zone: The local time zone, such as Europe/Berlin or +09:00.
-        time_format: day-first, month-first, a pattern such as '%d/%m/%Y %H:%M', or s, ms, us or
-            ns since 1970.
-        encoding: The text encoding, if not UTF-8.
-        threads: Threads to use (default: one for each core).
-
-    Example:
-        ashtrace.check("trips.csv", policy="policy.toml")
-    """
-
-def subtract(
-    tables: Table | Iterable[Table],
-    *,
-    k: int | None = None,
-    width: int = 1,
-    output: Path | None = None,
-    subgroup: Table | Iterable[Table] | None = None,
-    nesting: Table | Iterable[Table] | None = None,
-    slots: str | Iterable[str] | None = None,
-    round_to: int | None = None,
-    hidden_below: float | None = None,
-    count: str | None = None,
-    time: str | None = None,
-    place: str | None = None,
-    zone: str | datetime.tzinfo | None = None,
-    time_format: str | None = None,
-    encoding: str | None = None,
-    threads: int = 0,
-) -> Result:
-    """Find the hidden cells and small groups that tables give away together.
-
-    Args:
-        tables: Counts or flows, all from one source. A table in memory will do.
-        k: A group of fewer is small (default: the bound under which cells are hidden, or 5).
-        width: A count is given away if at most N values are left for it.
-        output: List every finding in this table. If None, the table stays in memory, in the
-            result.
-        subgroup: A table that counts only some of the people, with no column that says so. A
-            table in memory will do.
-        nesting: Which zones hold which places, a column for each level: place,district,region.
-            A table in memory will do.
-        slots: The slot of each table in turn, such as 1h,1d,none (default: from the times).
-        round_to: Counts were rounded to multiples of N (default: from the counts).
-        hidden_below: Blank, * and absent cells hold fewer than N people.
-        count: The column of counts.
-        time: The column of times, or DATE,TIME if they are apart.
-        place: The column of towers, stops, shops or products.
-        zone: The local time zone, such as Europe/Berlin or +09:00.
-        time_format: day-first, month-first, a pattern such as '%d/%m/%Y %H:%M', or s, ms, us or
-            ns since 1970.
-        encoding: The text encoding, if not UTF-8.
-        threads: Threads to use (default: one for each core).
-
-    Example:
-        ashtrace.subtract(["places.csv", "districts.csv"], nesting="zones.csv")
     """

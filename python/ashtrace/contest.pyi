@@ -7,6 +7,74 @@ from typing import Literal
 from ashtrace._typing import Path, Table
 from ashtrace.result import Result
 
+def init(
+    folder: Path,
+    *,
+    rules: str,
+    title: str | None = None,
+    teams: int | None = None,
+    data: Table | Iterable[Table] | None = None,
+    people: int | None = None,
+    knowledge_share: float | None = None,
+    utility_floor: float | None = None,
+    continuous: bool = False,
+    open_source: bool = False,
+    threads: int = 0,
+) -> Result:
+    """Make a contest's folder, with its settings, secrets and starter kit.
+
+    Args:
+        folder: A new or empty folder for the contest.
+        rules: The rule set: households, retail, pws2017 or pws2019.
+        title: The heading of the contest's page.
+        teams: The most teams that can join (default: 60).
+        data: Deal this file's people to the teams, in place of simulated people. A table in
+            memory will do.
+        people: People in each team's simulated data set (default: the rule set's).
+        knowledge_share: How much of an original the attackers get (default: the rule set's).
+        utility_floor: The least utility that a defence must keep (default: the rule set's).
+        continuous: Let teams defend and attack at any time, and not in phases.
+        open_source: Have teams submit programs, which run on unseen data and are published at
+            the close.
+        threads: Threads to use (default: one for each core).
+
+    Example:
+        ashtrace.contest.init("cup", rules="pws2019")
+    """
+
+def serve(
+    folder: Path,
+    *,
+    host: str = "127.0.0.1",
+    port: int = 8750,
+    name: str | Iterable[str] | None = None,
+    threads: int = 0,
+) -> Result:
+    """Run a contest: take submissions, judge them and show a live leaderboard.
+
+    Args:
+        folder: The contest's folder.
+        host: The address to listen on; 0.0.0.0 lets other machines in.
+        port: The port to listen on; 0 is any free one.
+        name: Host names by which players reach the server, beside its addresses and localhost.
+        threads: Threads to use (default: one for each core).
+
+    Example:
+        ashtrace.contest.serve("cup")
+    """
+
+def export(folder: Path, *, output: Path, threads: int = 0) -> Result:
+    """Write a contest's results as tables and as a page.
+
+    Args:
+        folder: The contest's folder.
+        output: The folder for the results.
+        threads: Threads to use (default: one for each core).
+
+    Example:
+        ashtrace.contest.export("cup", output="results")
+    """
+
 def rules(*, rules: Path | None = None, threads: int = 0) -> Result:
     """List the rule sets, or show one's files, scores, defences and attacks.
 
@@ -228,72 +296,4 @@ def rank(
 
     Example:
         ashtrace.contest.rank("results", rounds=["prelim:1", "final:9"])
-    """
-
-def init(
-    folder: Path,
-    *,
-    rules: str,
-    title: str | None = None,
-    teams: int | None = None,
-    data: Table | Iterable[Table] | None = None,
-    people: int | None = None,
-    knowledge_share: float | None = None,
-    utility_floor: float | None = None,
-    continuous: bool = False,
-    open_source: bool = False,
-    threads: int = 0,
-) -> Result:
-    """Make a contest's folder, with its settings, secrets and starter kit.
-
-    Args:
-        folder: A new or empty folder for the contest.
-        rules: The rule set: households, retail, pws2017 or pws2019.
-        title: The heading of the contest's page.
-        teams: The most teams that can join (default: 60).
-        data: Deal this file's people to the teams, in place of simulated people. A table in
-            memory will do.
-        people: People in each team's simulated data set (default: the rule set's).
-        knowledge_share: How much of an original the attackers get (default: the rule set's).
-        utility_floor: The least utility that a defence must keep (default: the rule set's).
-        continuous: Let teams defend and attack at any time, and not in phases.
-        open_source: Have teams submit programs, which run on unseen data and are published at
-            the close.
-        threads: Threads to use (default: one for each core).
-
-    Example:
-        ashtrace.contest.init("cup", rules="pws2019")
-    """
-
-def serve(
-    folder: Path,
-    *,
-    host: str = "127.0.0.1",
-    port: int = 8750,
-    name: str | Iterable[str] | None = None,
-    threads: int = 0,
-) -> Result:
-    """Run a contest: take submissions, judge them and show a live leaderboard.
-
-    Args:
-        folder: The contest's folder.
-        host: The address to listen on; 0.0.0.0 lets other machines in.
-        port: The port to listen on; 0 is any free one.
-        name: Host names by which players reach the server, beside its addresses and localhost.
-        threads: Threads to use (default: one for each core).
-
-    Example:
-        ashtrace.contest.serve("cup")
-    """
-
-def export(folder: Path, *, output: Path, threads: int = 0) -> Result:
-    """Write a contest's results as tables and as a page.
-
-    Args:
-        folder: The contest's folder.
-        output: The folder for the results.
-        threads: Threads to use (default: one for each core).
-
-    Example:
-        ashtrace.contest.export("cup", output="results")
     """

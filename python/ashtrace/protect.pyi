@@ -84,6 +84,85 @@ def counts(
             to="2024-04-08", epsilon=1, delta=1e-6, output="counts.csv")
     """
 
+def flows(
+    traces: Table | Iterable[Table],
+    *,
+    epsilon: float,
+    delta: float,
+    from_: str | datetime.date,
+    to: str | datetime.date,
+    output: Path | None = None,
+    area: Path | Iterable[float] | None = None,
+    slot: str | datetime.timedelta = "1h",
+    manifest: Path | None = None,
+    measurements: Path | None = None,
+    ledger: Path | None = None,
+    source: str = "default",
+    min_stay: str | datetime.timedelta | None = None,
+    max_gap: str | datetime.timedelta | None = None,
+    grid: Path | None = None,
+    user: str | None = None,
+    user_from: Literal["file", "folder"] | None = None,
+    lat: str | None = None,
+    lon: str | None = None,
+    amount: str | None = None,
+    trip_start: str | Iterable[str] | None = None,
+    trip_end: str | Iterable[str] | None = None,
+    columns: str | Iterable[str] | None = None,
+    time: str | None = None,
+    place: str | None = None,
+    places: Table | None = None,
+    zone: str | datetime.tzinfo | None = None,
+    time_format: str | None = None,
+    encoding: str | None = None,
+    threads: int = 0,
+) -> Result:
+    """Publish an origin-destination table with differential privacy.
+
+    Args:
+        traces: Files or folders of traces or trips. A table in memory will do.
+        epsilon: The budget ε for a person, such as 1.
+        delta: The budget δ, well under 1 / people, such as 1e-6.
+        from_: The first moment of the release.
+        to: The first moment after the release.
+        output: Where to write the flows: CSV or Parquet. If None, the table stays in memory, in
+            the result.
+        area: WEST,SOUTH,EAST,NORTH or a GeoJSON file, for the grid to cover instead of
+            `places`.
+        slot: The length of a time slot, such as 30min, 1h or 1d.
+        manifest: Where to write the manifest (default: OUTPUT.manifest.json).
+        measurements: Also write the raw noisy sums, at no further cost.
+        ledger: The record of budget spent (default: ashtrace/ledger.jsonl in the state folder).
+        source: The source of data that the release is charged to.
+        min_stay: For flows from traces, a shorter visit is only passing through (default:
+            20min).
+        max_gap: For flows from traces, stays further apart than this make no move (default:
+            1d).
+        grid: h3:8, 500m, exact or ZONES.geojson (default: h3:8 for degrees, 500m for metres;
+            named places stay).
+        user: The column of people's IDs.
+        user_from: (file or folder) Take each person's ID from the name of the file, or of its
+            folder.
+        lat: The column of latitudes.
+        lon: The column of longitudes.
+        amount: The column of amounts spent.
+        trip_start: The columns of a trip's start, if unusual: TIME,LAT,LON or TIME,PLACE.
+        trip_end: The columns of a trip's end, if unusual: TIME,LAT,LON or TIME,PLACE.
+        columns: The columns of a file with no header.
+        time: The column of times, or DATE,TIME if they are apart.
+        place: The column of towers, stops, shops or products.
+        places: Where named places are: place,lat,lon or place,x,y. A table in memory will do.
+        zone: The local time zone, such as Europe/Berlin or +09:00.
+        time_format: day-first, month-first, a pattern such as '%d/%m/%Y %H:%M', or s, ms, us or
+            ns since 1970.
+        encoding: The text encoding, if not UTF-8.
+        threads: Threads to use (default: one for each core).
+
+    Example:
+        ashtrace.protect.flows("trips.csv", places="stations.csv", from_="2024-04-01",
+            to="2024-04-08", slot="1d", epsilon=1, delta=1e-6, output="flows.csv")
+    """
+
 def traces(
     traces: Table | Iterable[Table],
     *,
@@ -207,83 +286,4 @@ def trips(
 
     Example:
         ashtrace.protect.trips("trips.csv", k=5, output="release.csv")
-    """
-
-def flows(
-    traces: Table | Iterable[Table],
-    *,
-    epsilon: float,
-    delta: float,
-    from_: str | datetime.date,
-    to: str | datetime.date,
-    output: Path | None = None,
-    area: Path | Iterable[float] | None = None,
-    slot: str | datetime.timedelta = "1h",
-    manifest: Path | None = None,
-    measurements: Path | None = None,
-    ledger: Path | None = None,
-    source: str = "default",
-    min_stay: str | datetime.timedelta | None = None,
-    max_gap: str | datetime.timedelta | None = None,
-    grid: Path | None = None,
-    user: str | None = None,
-    user_from: Literal["file", "folder"] | None = None,
-    lat: str | None = None,
-    lon: str | None = None,
-    amount: str | None = None,
-    trip_start: str | Iterable[str] | None = None,
-    trip_end: str | Iterable[str] | None = None,
-    columns: str | Iterable[str] | None = None,
-    time: str | None = None,
-    place: str | None = None,
-    places: Table | None = None,
-    zone: str | datetime.tzinfo | None = None,
-    time_format: str | None = None,
-    encoding: str | None = None,
-    threads: int = 0,
-) -> Result:
-    """Publish an origin-destination table with differential privacy.
-
-    Args:
-        traces: Files or folders of traces or trips. A table in memory will do.
-        epsilon: The budget ε for a person, such as 1.
-        delta: The budget δ, well under 1 / people, such as 1e-6.
-        from_: The first moment of the release.
-        to: The first moment after the release.
-        output: Where to write the flows: CSV or Parquet. If None, the table stays in memory, in
-            the result.
-        area: WEST,SOUTH,EAST,NORTH or a GeoJSON file, for the grid to cover instead of
-            `places`.
-        slot: The length of a time slot, such as 30min, 1h or 1d.
-        manifest: Where to write the manifest (default: OUTPUT.manifest.json).
-        measurements: Also write the raw noisy sums, at no further cost.
-        ledger: The record of budget spent (default: ashtrace/ledger.jsonl in the state folder).
-        source: The source of data that the release is charged to.
-        min_stay: For flows from traces, a shorter visit is only passing through (default:
-            20min).
-        max_gap: For flows from traces, stays further apart than this make no move (default:
-            1d).
-        grid: h3:8, 500m, exact or ZONES.geojson (default: h3:8 for degrees, 500m for metres;
-            named places stay).
-        user: The column of people's IDs.
-        user_from: (file or folder) Take each person's ID from the name of the file, or of its
-            folder.
-        lat: The column of latitudes.
-        lon: The column of longitudes.
-        amount: The column of amounts spent.
-        trip_start: The columns of a trip's start, if unusual: TIME,LAT,LON or TIME,PLACE.
-        trip_end: The columns of a trip's end, if unusual: TIME,LAT,LON or TIME,PLACE.
-        columns: The columns of a file with no header.
-        time: The column of times, or DATE,TIME if they are apart.
-        place: The column of towers, stops, shops or products.
-        places: Where named places are: place,lat,lon or place,x,y. A table in memory will do.
-        zone: The local time zone, such as Europe/Berlin or +09:00.
-        time_format: day-first, month-first, a pattern such as '%d/%m/%Y %H:%M', or s, ms, us or
-            ns since 1970.
-        encoding: The text encoding, if not UTF-8.
-        threads: Threads to use (default: one for each core).
-
-    Example:
-        ashtrace.protect.flows("trips.csv", places="stations.csv", from_="2024-04-01",
-            to="2024-04-08", slot="1d", epsilon=1, delta=1e-6, output="flows.csv")
     """

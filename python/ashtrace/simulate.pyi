@@ -6,6 +6,42 @@ import datetime
 from ashtrace._typing import Path
 from ashtrace.result import Result
 
+def city(
+    *,
+    output: Path | None = None,
+    people: int = 1000,
+    places: int = 300,
+    days: int = 7,
+    slot: str | datetime.timedelta = "30min",
+    gaps: float = 0.0,
+    crowds: int = 0,
+    trips: bool = False,
+    scatter: str | None = None,
+    no_ids: bool = False,
+    seed: int = 0,
+    threads: int = 0,
+) -> Result:
+    """Traces of a city's people, as a phone network would see them.
+
+    Args:
+        output: Where to write user,time,lat,lon. If None, the table stays in memory, in the
+            result.
+        people: How many people.
+        places: How many towers.
+        days: How many days, from a Monday.
+        slot: The time between a person's rows.
+        gaps: The share of rows, or of trips' ends, that are missing, such as 0.3.
+        crowds: One-off crowds of 100 to 1,000 people for 3 hours.
+        trips: Write people's trips in place of their traces.
+        scatter: Put the ends of trips this far from the towers on average, as GPS would.
+        no_ids: Write trips with no column of riders.
+        seed: Another seed gives another city.
+        threads: Threads to use (default: one for each core).
+
+    Example:
+        ashtrace.simulate.city(people=10000, places=2000, days=7, output="city.csv.gz")
+    """
+
 def station(
     *,
     output: Path | None = None,
@@ -54,42 +90,6 @@ def station(
 
     Example:
         ashtrace.simulate.station(bits=8, rotate="15min", bursts=0.7, output="sightings.csv")
-    """
-
-def city(
-    *,
-    output: Path | None = None,
-    people: int = 1000,
-    places: int = 300,
-    days: int = 7,
-    slot: str | datetime.timedelta = "30min",
-    gaps: float = 0.0,
-    crowds: int = 0,
-    trips: bool = False,
-    scatter: str | None = None,
-    no_ids: bool = False,
-    seed: int = 0,
-    threads: int = 0,
-) -> Result:
-    """Traces of a city's people, as a phone network would see them.
-
-    Args:
-        output: Where to write user,time,lat,lon. If None, the table stays in memory, in the
-            result.
-        people: How many people.
-        places: How many towers.
-        days: How many days, from a Monday.
-        slot: The time between a person's rows.
-        gaps: The share of rows, or of trips' ends, that are missing, such as 0.3.
-        crowds: One-off crowds of 100 to 1,000 people for 3 hours.
-        trips: Write people's trips in place of their traces.
-        scatter: Put the ends of trips this far from the towers on average, as GPS would.
-        no_ids: Write trips with no column of riders.
-        seed: Another seed gives another city.
-        threads: Threads to use (default: one for each core).
-
-    Example:
-        ashtrace.simulate.city(people=10000, places=2000, days=7, output="city.csv.gz")
     """
 
 def households(

@@ -2,13 +2,13 @@
 
 #include <gtest/gtest.h>
 
-#include <random>
+#include "ashtrace/base/random_source.hpp"
 
 namespace ashtrace::detail {
 namespace {
 
 TEST(RowRuns, GiveBackAnyRows) {
-  std::mt19937 random(0);
+  auto random = RandomSource::seeded(0);
   std::vector<Record> rows;
   for (int run = 0; run < 500; ++run) {
     const auto any = [&] { return static_cast<std::uint32_t>(random()) >> random() % 32; };
