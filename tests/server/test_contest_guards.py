@@ -176,6 +176,7 @@ def test_fifty_teams_lose_nothing_when_the_server_ends_midway(serve, how):
     teams = [contest.join(f"team {number}") for number in range(50)]
     files = {team: [team.defence(hidden) for hidden in range(3)] for team in teams}
     acknowledged = {team: {} for team in teams}
+    out_of_quota = set()
     start, midway = threading.Barrier(50), threading.Event()
 
     def submit_the_rest(team):
@@ -189,7 +190,7 @@ def test_fifty_teams_lose_nothing_when_the_server_ends_midway(serve, how):
                 return
             if status == 503 and midway.is_set():
                 return
-            assert (refused, status) == (422, 200)
+            assert (refused, status) == (409 if team in out_of_quota else 422, 200)
             acknowledged[team][json.loads(answer)["id"]] = file
 
     def count():
@@ -213,6 +214,8 @@ def test_fifty_teams_lose_nothing_when_the_server_ends_midway(serve, how):
             # One more may have been stored whole just before its answer could be sent.
             assert len(kept) - len(acknowledged[team]) <= (how == signal.SIGKILL)
             assert me["defences_left"] == 3 - len(kept)
+            if len(kept) == 3:
+                out_of_quota.add(team)
             assert all(len(sent["attacks"]) >= 2 for sent in me["submissions"])
 
         # With a quota of exactly three, this ends well only if nothing was counted twice.
