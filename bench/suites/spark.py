@@ -27,6 +27,6 @@ def run() -> None:
             ]
         )
     memory = ["driver's Python, peak MB", "driver's JVM, MB live after"]
-    print_table(["rows", "ashtrace, s", "Spark SQL, s", "times slower", "in CPU", *memory], rows)
+    print_table(["rows", "ashtrace, s", "Spark SQL, s", "ratio", "in CPU", *memory], rows)
     seconds = runs[str(paths[-1])]["row by row"]["seconds"]
     print(f"With a filter, so that Spark hands over each row, the larger takes {seconds:.1f} s.")
