@@ -28,7 +28,7 @@ double error_of(const Station& station, const Layout& layout, const WifiPlanOpti
     return 100;
   }
   const StationOptions& traffic = options.station;
-  const Flows flows =
+  const StationFlows flows =
       estimate_flows(with_short_ids(station.sightings, scheme, traffic.seed), layout,
                      {.method = method,
                       .bits = scheme.bits,

@@ -73,7 +73,7 @@ Command wifi_anonymize_command() {
 
 Command wifi_flows_command() {
   const auto options = std::make_shared<WifiFlowsOptions>();
-  FlowOptions& flows = options->flows;
+  StationFlowOptions& flows = options->flows;
   return {"wifi flows", "The share and the time of each route, from short IDs",
           "ashtrace wifi flows sightings.csv --layout station.toml --bits 8 --rotate 15min",
           Arguments{{"SIGHTINGS", &options->source.paths, "FILE", "Files of time,sensor,id", true},

@@ -19,7 +19,7 @@ std::string seconds_text(const std::optional<Interval>& time) {
 
 std::string whole(double number) { return with_commas(std::llround(number)); }
 
-std::string flows_text(const Flows& flows, const Layout& layout) {
+std::string flows_text(const StationFlows& flows, const Layout& layout) {
   std::string text = formatted("From {}, with 95% intervals:\n",
                                counted(flows.sightings, "sighting", "sightings"));
   std::size_t width = 0;
@@ -54,7 +54,7 @@ std::string flows_text(const Flows& flows, const Layout& layout) {
 }  // namespace
 
 Outcome run_wifi_flows(const WifiFlowsOptions& options) {
-  FlowOptions settings = options.flows;
+  StationFlowOptions settings = options.flows;
   settings.method = parse_flow_method(options.method);
   settings.period =
       options.rotate ? std::optional(parse_key_period(*options.rotate)) : std::nullopt;
@@ -67,8 +67,8 @@ Outcome run_wifi_flows(const WifiFlowsOptions& options) {
   }
   const Layout layout = options.layout ? read_layout(*options.layout) : Layout();
   const auto [sightings, left_out] = read_sightings(options.source, Identifier::kShortId);
-  Flows flows = options.layout ? estimate_flows(sightings, layout, settings)
-                               : estimate_flows(sightings, settings);
+  StationFlows flows = options.layout ? estimate_flows(sightings, layout, settings)
+                                      : estimate_flows(sightings, settings);
   if (left_out > 0) {
     flows.notes.push_back(
         formatted("Left out {} with no time, sensor or ID.", counted(left_out, "row", "rows")));

@@ -16,7 +16,7 @@ struct WifiFlowsOptions {
   std::string method = "bayes";
   std::optional<std::string> rotate;
   std::string longest = "15min";
-  FlowOptions flows;
+  StationFlowOptions flows;
   std::optional<std::string> report;
 };
 

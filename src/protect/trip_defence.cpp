@@ -18,7 +18,7 @@ namespace ashtrace {
 namespace {
 
 using detail::FinestCells;
-using detail::Member;
+using detail::TripMember;
 using detail::Widener;
 
 using Wideners = std::deque<Widener>;
@@ -27,22 +27,22 @@ using Rows = std::vector<std::uint32_t>;
 constexpr std::size_t kBuckets = 1024;
 
 /// Trips can share a group only if they share this.
-std::uint64_t kind_of(const Member& member) {
+std::uint64_t kind_of(const TripMember& member) {
   const auto half = [&](std::size_t end) {
     return std::uint64_t{2 * member.slots[end] + (member.cells[end] == kUnseen ? 1 : 0)};
   };
   return half(0) << 32 | half(1);
 }
 
-void group_bucket(std::span<const Member> members, Widener& widener) {
+void group_bucket(std::span<const TripMember> members, Widener& widener) {
   boost::unordered_flat_map<std::uint64_t, std::uint32_t> number_of_kind;
   std::vector<std::uint32_t> numbers;
   numbers.reserve(members.size());
-  for (const Member& member : members) {
+  for (const TripMember& member : members) {
     numbers.push_back(
         number_of_kind.try_emplace(kind_of(member), number_of_kind.size()).first->second);
   }
-  const auto group = [&](std::span<const Member> kind) {
+  const auto group = [&](std::span<const TripMember> kind) {
     if (kind.front().cells != detail::Ends{kUnseen, kUnseen}) {
       widener.group(kind);
     }
@@ -51,7 +51,7 @@ void group_bucket(std::span<const Member> members, Widener& widener) {
     group(members);
     return;
   }
-  const auto kinds = gather_groups<Member>(number_of_kind.size(), [&](const auto& add) {
+  const auto kinds = gather_groups<TripMember>(number_of_kind.size(), [&](const auto& add) {
     for (std::size_t i = 0; i < members.size(); ++i) {
       add(numbers[i], members[i]);
     }
@@ -84,7 +84,7 @@ void group_in_slots(const Trips& trips, const FinestCells& cells, const std::opt
     const Position centre = cells.places.positions[cell_of(place)];
     return {static_cast<float>(at.north - centre.north), static_cast<float>(at.east - centre.east)};
   };
-  const Buckets<Member> buckets(
+  const Buckets<TripMember> buckets(
       rows ? rows->size() : trips.rows.size(), kBuckets,
       [&](std::size_t i) {
         return mix(std::bit_cast<std::uint64_t>(slots_of(trips.rows[row_at(i)]))) % kBuckets;
@@ -92,11 +92,11 @@ void group_in_slots(const Trips& trips, const FinestCells& cells, const std::opt
       [&](std::size_t i) {
         const std::uint32_t row = row_at(i);
         const Trip& trip = trips.rows[row];
-        return Member{slots_of(trip),
-                      {cell_of(trip.start.place), cell_of(trip.end.place)},
-                      {offset_of(trip.start.place), offset_of(trip.end.place)},
-                      trips.has_riders ? trips.riders[row] : kNoRider,
-                      row};
+        return TripMember{slots_of(trip),
+                          {cell_of(trip.start.place), cell_of(trip.end.place)},
+                          {offset_of(trip.start.place), offset_of(trip.end.place)},
+                          trips.has_riders ? trips.riders[row] : kNoRider,
+                          row};
       });
   Progress progress("Grouping", buckets.size());
   std::atomic<std::size_t> next = 0;

@@ -28,7 +28,7 @@ Json routes_json(const std::vector<RouteFlow>& flows, const Layout& layout) {
 
 }  // namespace
 
-Json to_json(const Flows& flows, const Layout& layout) {
+Json to_json(const StationFlows& flows, const Layout& layout) {
   Json json{{"routes", routes_json(flows.routes, layout)}};
   for (std::size_t index = 0; index < flows.routes.size(); ++index) {
     Json& route = json["routes"][index];

@@ -7,6 +7,6 @@ namespace ashtrace {
 
 /// `routes`, `hours`, `confused`, `pairs`, `sightings`, `rotate`, `missed`, `repeats`,
 /// `convergence` and `notes`. The layout has no routes if there was none.
-Json to_json(const Flows& flows, const Layout& layout);
+Json to_json(const StationFlows& flows, const Layout& layout);
 
 }  // namespace ashtrace

@@ -121,7 +121,8 @@ void Resident::plan_day(int day) {
   outing(is_night_out ? 0.3 : 0.12, 19.7, 0.9, is_night_out ? 2.6 : 1.6);
   if (random_.chance(0.02)) {
     // A night at someone else's.
-    go(map_.pick_near(Use::kHome, home_, 5000, random_), midnight + around(21, 1, random_));
+    const double departure = midnight + around(21, 1, random_);
+    go(map_.pick_near(Use::kHome, home_, 5000, random_), departure);
     go(home_, midnight + 24 + around(7.5, 1, random_));
   }
 }

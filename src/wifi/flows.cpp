@@ -34,7 +34,7 @@ Seconds longest_repeat(const Layout& layout) {
   return static_cast<Seconds>(longest);
 }
 
-void describe_log(const Log& log, const FlowOptions& options, Flows& flows) {
+void describe_log(const Log& log, const StationFlowOptions& options, StationFlows& flows) {
   flows.sightings = log.trails.items.size();
   flows.period = log.scheme.period;
   for (const Seen& seen : log.trails.items) {
@@ -108,7 +108,7 @@ void pool(std::vector<RouteFlow>& flows, const std::vector<std::size_t>& group) 
 }
 
 void mark_confused(const Layout& layout, Estimate& estimate) {
-  Flows& flows = estimate.flows;
+  StationFlows& flows = estimate.flows;
   for (const std::vector<std::size_t>& group : alike_routes(layout, estimate)) {
     const auto joint_share = [&](const Profile& profile) {
       double own = 0;
@@ -144,7 +144,7 @@ void mark_confused(const Layout& layout, Estimate& estimate) {
 }
 
 /// Moments assume less. Where the two methods clash, the intervals are stretched over both.
-void cross_check(const Flows& moments, Flows& flows) {
+void cross_check(const StationFlows& moments, StationFlows& flows) {
   const auto agree = [](const RouteFlow& ours, const RouteFlow& theirs) {
     const double margin =
         std::max(theirs.share.high - theirs.share.estimate, ours.share.high - ours.share.estimate);
@@ -166,7 +166,8 @@ void cross_check(const Flows& moments, Flows& flows) {
       "may be missing from the layout, or trains may bring the passengers of some routes only.");
 }
 
-Flows estimate_routes(const Log& log, const Layout& layout, const FlowOptions& options) {
+StationFlows estimate_routes(const Log& log, const Layout& layout,
+                             const StationFlowOptions& options) {
   Estimate estimate = fit_moments(log, layout, options);
   if (options.method == FlowMethod::kBayes) {
     const Estimate moments = std::move(estimate);
@@ -174,7 +175,7 @@ Flows estimate_routes(const Log& log, const Layout& layout, const FlowOptions& o
     cross_check(moments.flows, estimate.flows);
   }
   mark_confused(layout, estimate);
-  Flows& flows = estimate.flows;
+  StationFlows& flows = estimate.flows;
   if (flows.convergence && !flows.convergence->has_converged()) {
     flows.notes.push_back(formatted(
         "The chains don't yet agree (R-hat {:.2f}), and the intervals are wider for it; raise "
@@ -198,7 +199,7 @@ FlowMethod parse_flow_method(std::string_view text) {
                                    {"bayes", FlowMethod::kBayes}});
 }
 
-void FlowOptions::check() const {
+void StationFlowOptions::check() const {
   IdScheme{bits, 0, flips}.check();
   check_range("--missed", missed.value_or(0), 0, 0.9);
   check_range("--changes", changes, 0, 0.9);
@@ -206,7 +207,8 @@ void FlowOptions::check() const {
   check_range("--longest, in seconds,", longest, 10, 4 * kHour);
 }
 
-Flows estimate_flows(const Sightings& sightings, const Layout& layout, const FlowOptions& options) {
+StationFlows estimate_flows(const Sightings& sightings, const Layout& layout,
+                            const StationFlowOptions& options) {
   options.check();
   layout.check();
   std::vector<SensorId> sensor_of;
@@ -216,8 +218,8 @@ Flows estimate_flows(const Sightings& sightings, const Layout& layout, const Flo
   }
   const Log log =
       make_log(sightings, sensor_of, layout.sensors.size(), options, longest_repeat(layout));
-  Flows flows = options.method == FlowMethod::kNaive ? match_naively(log, layout)
-                                                     : estimate_routes(log, layout, options);
+  StationFlows flows = options.method == FlowMethod::kNaive ? match_naively(log, layout)
+                                                            : estimate_routes(log, layout, options);
   describe_log(log, options, flows);
   if (const std::size_t others = sightings.items.size() - flows.sightings; others > 0) {
     flows.notes.push_back(formatted("Left out {} at sensors that are on no route.",
@@ -231,7 +233,7 @@ Flows estimate_flows(const Sightings& sightings, const Layout& layout, const Flo
   return flows;
 }
 
-Flows estimate_flows(const Sightings& sightings, const FlowOptions& options) {
+StationFlows estimate_flows(const Sightings& sightings, const StationFlowOptions& options) {
   options.check();
   if (sightings.sensors.size() < 2 || sightings.sensors.size() > kMostSensorsWithNoLayout) {
     throw InputError(formatted("with no --layout there must be from 2 to {} sensors, not {}",
@@ -241,8 +243,8 @@ Flows estimate_flows(const Sightings& sightings, const FlowOptions& options) {
   std::iota(sensor_of.begin(), sensor_of.end(), 0);
   const Log log = make_log(sightings, sensor_of, sensor_of.size(), options, kLongestRepeat);
   const double missed = options.missed.value_or(0);
-  Flows flows{.pairs = find_pair_flows(log, sightings.sensors, options),
-              .missed = {missed, missed, missed}};
+  StationFlows flows{.pairs = find_pair_flows(log, sightings.sensors, options),
+                     .missed = {missed, missed, missed}};
   describe_log(log, options, flows);
   return flows;
 }

@@ -15,7 +15,7 @@ enum class FlowMethod { kNaive, kMoments, kBayes };
 /// "naive", "moments" or "bayes". Throws UsageError.
 FlowMethod parse_flow_method(std::string_view text);
 
-struct FlowOptions {
+struct StationFlowOptions {
   FlowMethod method = FlowMethod::kBayes;
   int bits = 0;
   /// How often keys change; 0 for never. Found from the sightings if not given.
@@ -78,7 +78,7 @@ struct PairFlow {
   std::optional<Interval> seconds;
 };
 
-struct Flows {
+struct StationFlows {
   /// Beside the layout's.
   std::vector<RouteFlow> routes;
   std::vector<HourFlows> hours;
@@ -98,9 +98,10 @@ struct Flows {
 
 /// The share and the times of each route. Throws InputError if the sightings don't fit the layout
 /// or the number of bits.
-Flows estimate_flows(const Sightings& sightings, const Layout& layout, const FlowOptions& options);
+StationFlows estimate_flows(const Sightings& sightings, const Layout& layout,
+                            const StationFlowOptions& options);
 
 /// With no layout: the flow between each pair of sensors, by moments.
-Flows estimate_flows(const Sightings& sightings, const FlowOptions& options);
+StationFlows estimate_flows(const Sightings& sightings, const StationFlowOptions& options);
 
 }  // namespace ashtrace

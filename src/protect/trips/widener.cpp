@@ -211,7 +211,7 @@ void Widener::account_for_members() {
   shifts_m2_.resize(kShiftsAtOnce);
   std::size_t count = 0;
   for (std::size_t i = 0; i < members_.size(); ++i) {
-    const Member& member = members_[i];
+    const TripMember& member = members_[i];
     const RouteTrips& trips = route_trips_[route_of_[i]];
     if (!trips.is_released) {
       left_over.push_back(member.row);
@@ -250,7 +250,7 @@ bool Widener::settle(std::span<Route> cluster) {
   return counted_apart < k;
 }
 
-void Widener::group(std::span<const Member> members) {
+void Widener::group(std::span<const TripMember> members) {
   members_ = members;
   find_routes();
   auto fewest = static_cast<std::uint64_t>(defence_.k);

@@ -13,7 +13,7 @@ namespace ashtrace::detail {
 using Ends = std::array<PlaceId, 2>;
 
 /// A trip that is still to be placed in a group.
-struct Member {
+struct TripMember {
   /// Each is kNoTime where the end has no time.
   std::array<SlotId, 2> slots;
   Ends cells;
@@ -31,7 +31,7 @@ class alignas(64) Widener {
       : spots(cells), trips_(trips), cells_(cells), defence_(defence) {}
 
   /// The members agree in their slots, and in which of their ends have a cell.
-  void group(std::span<const Member> members);
+  void group(std::span<const TripMember> members);
 
   Spots spots;
   /// Their places are among `spots`. Some may be alike.
@@ -96,7 +96,7 @@ class alignas(64) Widener {
   const FinestCells& cells_;
   const TripDefence& defence_;
 
-  std::span<const Member> members_;
+  std::span<const TripMember> members_;
   std::vector<std::uint32_t> next_;
   std::vector<std::uint32_t> route_of_;
   std::vector<std::uint32_t> homes_;

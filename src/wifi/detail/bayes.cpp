@@ -74,7 +74,8 @@ struct Draws {
   }
 };
 
-Draws run_chains(const Graph& graph, const FlowOptions& options, std::span<const Profile> starts) {
+Draws run_chains(const Graph& graph, const StationFlowOptions& options,
+                 std::span<const Profile> starts) {
   // Mixing takes as many sweeps for a year as for a day, but a little data can afford more.
   const int most_sweeps =
       options.sweeps.value_or(std::clamp<int>(2e7 / graph.nodes.size(), 240, 1000));
@@ -106,12 +107,12 @@ Draws run_chains(const Graph& graph, const FlowOptions& options, std::span<const
 
 }  // namespace
 
-Estimate sample_journeys(const Log& log, const Layout& layout, const FlowOptions& options,
+Estimate sample_journeys(const Log& log, const Layout& layout, const StationFlowOptions& options,
                          std::span<const Profile> starts) {
   const Graph graph(log, layout);
   const Draws draws = run_chains(graph, options, starts);
   Estimate result{.best = draws.chains[0].back().profile};
-  Flows& flows = result.flows;
+  StationFlows& flows = result.flows;
   flows.convergence = draws.convergence();
   flows.missed = draws.of([](const Draw& draw) { return draw.profile.missed; }).interval(1);
   for (std::size_t route = 0; route < layout.routes.size(); ++route) {

@@ -121,7 +121,7 @@ void count_lags(const Log& log, std::size_t step, std::vector<Lags>& pairs) {
 }
 
 std::vector<PairFlow> find_pair_flows(const Log& log, const std::vector<std::string>& sensors,
-                                      const FlowOptions& options) {
+                                      const StationFlowOptions& options) {
   // Few pairs outlast most of a key's period, and correcting for that would magnify their noise.
   const Seconds period = log.scheme.period;
   const std::size_t longest =

@@ -30,7 +30,7 @@ void count_lags(const Log& log, std::size_t step, std::vector<Lags>& pairs);
 
 /// The flow between each pair of sensors, up to `options.longest`.
 std::vector<PairFlow> find_pair_flows(const Log& log, const std::vector<std::string>& sensors,
-                                      const FlowOptions& options);
+                                      const StationFlowOptions& options);
 
 inline Interval normal_interval(double estimate, double deviation, double most = HUGE_VAL) {
   const auto held = [&](double value) { return std::fmin(std::fmax(value, 0), most); };

@@ -114,7 +114,7 @@ std::vector<std::vector<double>> Log::lasting_shares(std::size_t lags) const {
 }
 
 Log make_log(const Sightings& sightings, const std::vector<SensorId>& sensor_of,
-             std::size_t sensors, const FlowOptions& options, Seconds longest_repeat) {
+             std::size_t sensors, const StationFlowOptions& options, Seconds longest_repeat) {
   std::vector<Sighting> items;
   items.reserve(sightings.items.size());
   std::uint64_t id_bits = 0;

@@ -61,7 +61,7 @@ struct Log {
 /// `sensor_of` numbers the sightings' sensors afresh; those from `sensors` up are left out. A
 /// repeat is looked for up to `longest_repeat` seconds after a sighting.
 Log make_log(const Sightings& sightings, const std::vector<SensorId>& sensor_of,
-             std::size_t sensors, const FlowOptions& options, Seconds longest_repeat);
+             std::size_t sensors, const StationFlowOptions& options, Seconds longest_repeat);
 
 /// The key period at whose multiples IDs stop carrying over, or 0. `by_id` has one list for each
 /// ID.

@@ -58,7 +58,7 @@ struct Equations {
 
 class Fit {
  public:
-  Fit(const Log& log, const Layout& layout, const FlowOptions& options)
+  Fit(const Log& log, const Layout& layout, const StationFlowOptions& options)
       : layout_(layout), model_(log, layout), fixed_missed_(fixed_missed(layout, options)) {
     profile_ = {std::vector(layout.routes.size(), model_.sightings() / layout.routes.size() / 2),
                 guess_travels(layout), fixed_missed_.value_or(kUsualMissed)};
@@ -253,7 +253,7 @@ class Fit {
 
 }  // namespace
 
-Estimate fit_moments(const Log& log, const Layout& layout, const FlowOptions& options) {
+Estimate fit_moments(const Log& log, const Layout& layout, const StationFlowOptions& options) {
   Fit fit(log, layout, options);
   fit.run();
   return fit.estimate(options.seed);

@@ -60,7 +60,7 @@ std::optional<std::size_t> nearest_route(const Layout& layout, const std::vector
 
 }  // namespace
 
-Flows match_naively(const Log& log, const Layout& layout) {
+StationFlows match_naively(const Log& log, const Layout& layout) {
   std::vector<Mean> totals(layout.routes.size());
   std::vector by_hour(kHoursADay, totals);
   std::vector legs(totals.size(), std::vector<Mean>(Layout::kLongestRoute));
@@ -85,7 +85,7 @@ Flows match_naively(const Log& log, const Layout& layout) {
     }
   }
 
-  Flows flows{.routes = to_flows(totals, layout)};
+  StationFlows flows{.routes = to_flows(totals, layout)};
   for (std::size_t route = 0; route < totals.size(); ++route) {
     for (std::size_t leg = 0; legs[route][leg].count > 0; ++leg) {
       flows.routes[route].seconds.push_back(legs[route][leg].interval());
