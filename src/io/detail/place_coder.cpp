@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "ashtrace/base/parallel_order.hpp"
+#include "ashtrace/base/random.hpp"
 #include "ashtrace/io/detail/numbers.hpp"
 #include "ashtrace/io/detail/whole_ids.hpp"
 
@@ -15,8 +16,6 @@ constexpr double kNearEnoughM = 50'000;
 constexpr double kFarthestM = 1e9;
 /// Coordinates are summed as whole multiples of 1 / kScale.
 constexpr double kScale = 1e7;
-/// Spreads a small number over the bits of a fingerprint.
-constexpr std::uint64_t kSpread = 0x9e3779b97f4a7c15;
 /// Stands for no position where positions are sorted.
 constexpr Position kNowhere{2 * kFarthestM, 0};
 
@@ -320,7 +319,7 @@ void PlaceCoder::encode(const RowBlock& block, Codes& codes, std::size_t shift,
   coordinates_ = {rules_->coordinates[0] + shift, rules_->coordinates[1] + shift};
   fingerprint_rows(block, coordinates_, fingerprints_);
   for (std::size_t row = 0; row < eras.size(); ++row) {
-    fingerprints_[row] += eras[row] * kSpread;
+    fingerprints_[row] = mix(fingerprints_[row], eras[row]);
   }
   if (!rules_->name) {
     codes.resize(block.rows);
@@ -333,7 +332,7 @@ void PlaceCoder::encode(const RowBlock& block, Codes& codes, std::size_t shift,
     for (std::size_t row = 0; row < block.rows; ++row) {
       const std::uint32_t name = codes[row];
       codes[row] =
-          memo_.get(fingerprints_[row] + name * kSpread, [&] { return pair_at(block, row, name); });
+          memo_.get(mix(fingerprints_[row], name), [&] { return pair_at(block, row, name); });
     }
     return;
   }
