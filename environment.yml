@@ -21,6 +21,7 @@ dependencies:
   - eigen >=3.4,<6
   - libboost-headers >=1.85,<2
   - libsodium >=1.0.20,<2
+  - openssl >=3,<4
   - cli11 >=2.4,<3
   - nlohmann_json >=3.11,<4
   - inja >=3.5,<4
@@ -34,7 +35,6 @@ dependencies:
   - bubblewrap >=0.10,<1
   # Packages
   - scikit-build-core >=0.11,<2
-  - python-build >=1.2,<2
   - auditwheel >=6,<7
   - patchelf >=0.17,<1
   - rattler-build >=0.40,<1
