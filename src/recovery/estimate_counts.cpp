@@ -108,7 +108,7 @@ class Estimator {
     describe(notes);
     const Timeline full = table_.timeline.filled();
     const std::size_t missing = full.size() - table_.timeline.size();
-    const bool is_exact = profile_.hidden + profile_.unknown + profile_.negative == 0 &&
+    const bool is_exact = profile_.hidden + profile_.unknown == 0 && profile_.noise == 0 &&
                           !profile_.has_fractions && base_ == 1 && scale_ == 1;
     Counts counts = is_exact ? as_shown() : estimated(notes);
     if (missing == 0) {
@@ -150,11 +150,10 @@ class Estimator {
           formatted("{} unknown, and estimated from the slots around and from other days.",
                     counted(profile_.unknown, "cell is", "cells are")));
     }
-    if (profile_.negative > 0) {
+    if (profile_.noise > 0) {
       notes.push_back(formatted("{} of about ±{:.2g}, which is smoothed over each place's slots.",
-                                was_clipped_
-                                    ? "Brief counts at empty places show noise, clipped at zero,"
-                                    : "Negative values show noise",
+                                was_clipped_ ? "The counts' jitter shows noise, clipped at zero,"
+                                             : "Negative values show noise",
                                 profile_.noise));
     } else if (base_ > 1) {
       notes.push_back(formatted(
@@ -379,7 +378,8 @@ EstimatedCounts estimate_counts(const PublishedCounts& published,
   if (!published.cells.items.empty()) {
     const PublishedCounts& table = located ? *located : published;
     const TableProfile profile(table);
-    const auto clipped = profile.is_shares() ? std::nullopt : estimate::find_clipped_noise(table);
+    const auto clipped =
+        profile.is_shares() ? std::nullopt : estimate::find_clipped_noise(table, profile.base > 1);
     if (clipped) {
       located = estimate::unclipped(table, *clipped);
     } else if (const auto bound = estimate::unmarked_bound(table, profile);

@@ -221,3 +221,20 @@ def test_people_who_are_seen_now_and_then_are_not_noise(town, seen):
     draw = random.Random(1)
     published = publish(town, lambda count: sum(draw.random() < seen for _ in range(count)))
     assert recover(town, published)["notes"] == []
+
+
+@pytest.mark.parametrize(("seen", "scale"), [(1, 0), (0.5, 0), (0.9, 0), (1, 2), (1, 5)])
+def test_noise_is_known_where_no_place_is_empty(cli, seen, scale):
+    people = 3000
+    cli.run("simulate", "city", "--people", people, "--places", 40, "--days", 2, "-o", "truth.csv")
+    cli.run("aggregate", "truth.csv", "--gaps", "hold", "-o", "counts.csv")
+    draw = random.Random(1)
+
+    def show(count):
+        noise = scale * (draw.expovariate(1) - draw.expovariate(1))
+        return max(0, round(sum(draw.random() < seen for _ in range(count)) + noise))
+
+    found = recover(cli, publish(cli, show))
+    assert any("clipped at zero" in note for note in found["notes"]) == (scale > 0)
+    if scale > 0:
+        assert found["tracks"] == pytest.approx(people, abs=3 * scale)

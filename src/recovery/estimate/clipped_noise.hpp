@@ -14,8 +14,9 @@ struct ClippedNoise {
 };
 
 /// Knows such noise by the empty places: people leave those empty for long, whereas noise soon
-/// brings a count, which is gone again as soon, and moves the totals accordingly.
-std::optional<ClippedNoise> find_clipped_noise(const PublishedCounts& table);
+/// brings a count, which is gone again as soon, and moves the totals accordingly. Where few are
+/// empty, it is known by the others, unless the table `is_rounded`, which would look the same.
+std::optional<ClippedNoise> find_clipped_noise(const PublishedCounts& table, bool is_rounded);
 
 /// The table with each zero at its expected value before clipping, so that sums are unbiased. For
 /// Laplace noise, that value doesn't depend on the true count.
