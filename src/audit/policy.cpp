@@ -134,6 +134,10 @@ Limits Policy::limits_for(ReleaseKind kind) const {
   return all;
 }
 
+bool is_among(std::string_view name, const std::vector<std::string>& accepted) {
+  return std::ranges::count(accepted, lower_case(name), lower_case) > 0;
+}
+
 Policy read_policy(const std::string& path, Seconds now) {
   const TomlTable file = TomlTable::read(path);
   file.allow_only(
@@ -155,8 +159,12 @@ Policy read_policy(const std::string& path, Seconds now) {
     read_adversary(*adversary, policy);
   }
   if (const auto accept = file.table("accept")) {
-    accept->allow_only({"columns", "rows_left_out", "hashed_ids", "trip_unit"});
+    accept->allow_only({"columns", "identifiers", "marks", "rows_left_out", "row_order",
+                        "hashed_ids", "trip_unit"});
     policy.accepted_columns = accept->texts("columns");
+    policy.accepted_identifiers = accept->texts("identifiers");
+    policy.accepted_marks = accept->texts("marks");
+    policy.accepts_row_order = accept->flag("row_order").value_or(false);
     policy.accepts_rows_left_out = accept->flag("rows_left_out").value_or(false);
     policy.accepts_hashed_ids = accept->flag("hashed_ids").value_or(false);
     policy.accepts_trip_unit = accept->flag("trip_unit").value_or(false);

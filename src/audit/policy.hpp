@@ -57,13 +57,21 @@ struct Policy {
 
   /// What the policy's owner has looked at, and lets pass.
   std::vector<std::string> accepted_columns;
+  /// Columns whose addresses or numbers are no person's.
+  std::vector<std::string> accepted_identifiers;
+  /// Words that stand for a hidden count.
+  std::vector<std::string> accepted_marks;
   bool accepts_rows_left_out = false;
+  bool accepts_row_order = false;
   bool accepts_hashed_ids = false;
   bool accepts_trip_unit = false;
 
   /// Throws InputError if there is none.
   Limits limits_for(ReleaseKind kind) const;
 };
+
+/// Whether a policy's list has the name, in any case.
+bool is_among(std::string_view name, const std::vector<std::string>& accepted);
 
 /// Throws InputError for a key that isn't known, a limit that nothing could break, or no limit.
 Policy read_policy(const std::string& path, Seconds now);

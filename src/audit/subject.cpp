@@ -8,20 +8,6 @@
 namespace ashtrace {
 namespace {
 
-SlotLength finest_slot(const Records& records) {
-  const Seconds origin = records.rows.items.front().time;
-  Seconds step = kDay;
-  for (const Record& row : records.rows.items) {
-    if ((row.time - origin) % step != 0) {
-      step = std::gcd(step, row.time - origin);
-      if (step % kMinute != 0) {
-        return SlotLength::of_seconds(kMinute);
-      }
-    }
-  }
-  return SlotLength::of_seconds(step);
-}
-
 std::string places_text(const Places& places) {
   if (places.names.empty()) {
     return "exact coordinates";
@@ -48,6 +34,20 @@ std::string slots_text(SlotLength slot) {
 }
 
 }  // namespace
+
+SlotLength finest_slot(const Records& records) {
+  const Seconds origin = records.rows.items.front().time;
+  Seconds step = kDay;
+  for (const Record& row : records.rows.items) {
+    if ((row.time - origin) % step != 0) {
+      step = std::gcd(step, row.time - origin);
+      if (step % kMinute != 0) {
+        return SlotLength::of_seconds(kMinute);
+      }
+    }
+  }
+  return SlotLength::of_seconds(step);
+}
 
 Subject::Subject(Records own, std::optional<Records> coarser, AuditSettings settings)
     : settings_(std::move(settings)),

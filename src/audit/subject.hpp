@@ -54,6 +54,9 @@ class Subject {
   std::uint64_t largest_total_;
 };
 
+/// As Subject::own_slot.
+SlotLength finest_slot(const Records& records);
+
 /// "500 m cells and 30-minute slots". `laid` tells zones from other named places.
 std::string resolution_text(const Places& places, SlotLength slot,
                             const std::optional<Grid>& laid = {});

@@ -99,11 +99,7 @@ std::string columns_text(std::vector<std::string> names, bool can_name) {
 /// A column that nothing here looks at can single out every row, whatever the figures say.
 Line judge_columns(const Evidence& evidence, const Policy& policy) {
   std::vector<std::string> open = evidence.columns_not_assessed;
-  std::erase_if(open, [&](const std::string& name) {
-    return std::ranges::any_of(policy.accepted_columns, [&](const std::string& accepted) {
-      return lower_case(accepted) == lower_case(name);
-    });
-  });
+  std::erase_if(open, [&](const auto& name) { return is_among(name, policy.accepted_columns); });
   const std::size_t count = evidence.columns_not_assessed.size();
   Line line{"columns", Status::kMet, "Are there columns that were not assessed?", "none allowed",
             count == 0 ? "none" : with_commas(count)};
@@ -132,6 +128,48 @@ Line judge_rows(const Evidence& evidence, const Policy& policy) {
           {{},
            "They lack a usable ID, time or place, but ship with the rest.",
            is_accepted ? "" : "Drop them, or set rows_left_out = true under [accept]."}};
+}
+
+Line judge_plain_ids(const Evidence& evidence, const Policy& policy) {
+  const auto is_open = [&](const auto& one) {
+    return !is_among(one.first, policy.accepted_identifiers);
+  };
+  const bool is_accepted = std::ranges::none_of(evidence.plain_ids, is_open);
+  const auto& [column, what] = is_accepted ? *evidence.plain_ids.begin()
+                                           : *std::ranges::find_if(evidence.plain_ids, is_open);
+  return {
+      "identifiers",
+      is_accepted ? Status::kAccepted : Status::kBroken,
+      "Does a column name people or their devices outright?",
+      "not allowed",
+      "yes",
+      {},
+      {{},
+       formatted("There are {} in {}.{}", what, columns_text({column}, evidence.can_name_columns),
+                 is_accepted ? " The policy says that they are no person's." : ""),
+       is_accepted ? ""
+                   : formatted("Drop them; or if they are no person's, set identifiers = "
+                               "[\"{}\"] under [accept].",
+                               column)}};
+}
+
+Line judge_order(const Evidence& evidence, const Policy& policy) {
+  const bool is_sure = evidence.order_leak == OrderLeak::kRiders;
+  return {"order",
+          policy.accepts_row_order ? Status::kAccepted
+          : is_sure                ? Status::kBroken
+                                   : Status::kNotChecked,
+          "Does the order of the rows give back what was taken out of them?",
+          "not allowed",
+          is_sure ? "yes" : "perhaps",
+          {},
+          {{},
+           is_sure ? "Many trips start where the row before ended, which joins each rider's trips."
+                   : "The rows of one slot may still be in the order of their true times.",
+           policy.accepts_row_order
+               ? ""
+               : "Sort the rows by all their columns; or if they were shuffled, set row_order = "
+                 "true under [accept]."}};
 }
 
 Line judge_ids(const Evidence& evidence, const Policy& policy) {
@@ -188,10 +226,15 @@ std::vector<std::string> list_not_tested(const Evidence& evidence, const Limits&
     list.emplace_back("Whether the trips of one group were all made by the same person.");
   }
   if (!is_table(kind)) {
-    list.push_back(formatted("What the order of the rows {}, and whether a person is in the data.",
-                             evidence.has_ids ? "and the IDs themselves reveal" : "reveals"));
+    list.emplace_back(
+        evidence.has_ids
+            ? "Whether a person is in the data, and whether the IDs are used elsewhere."
+            : "Whether a person is in the data.");
   }
   if (!evidence.is_private) {
+    list.emplace_back(
+        is_table(kind) ? "What titles and remarks reveal, or rows that are ranked by hidden counts."
+                       : "What titles, remarks and fractions of a second reveal.");
     list.emplace_back("What a whole group has in common, such as a visit to a sensitive place.");
   }
   list.push_back(evidence.other_tables == 0
@@ -216,6 +259,12 @@ Verdict judge(const Evidence& evidence, const Limits& limits, const Policy& poli
   verdict.lines.push_back(judge_columns(evidence, policy));
   if (evidence.rows_left_out > 0) {
     verdict.lines.push_back(judge_rows(evidence, policy));
+  }
+  if (!evidence.plain_ids.empty()) {
+    verdict.lines.push_back(judge_plain_ids(evidence, policy));
+  }
+  if (evidence.order_leak != OrderLeak::kNoSign) {
+    verdict.lines.push_back(judge_order(evidence, policy));
   }
   if (evidence.has_ids) {
     verdict.lines.push_back(judge_ids(evidence, policy));

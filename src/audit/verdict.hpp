@@ -9,6 +9,7 @@
 #include "ashtrace/audit/policy.hpp"
 #include "ashtrace/base/interval.hpp"
 #include "ashtrace/risk/hashed_ids.hpp"
+#include "ashtrace/risk/row_order.hpp"
 
 namespace ashtrace::release_check {
 
@@ -45,6 +46,9 @@ struct Evidence {
   bool can_name_columns = true;
   bool has_ids = false;
   std::optional<HashedIds> hashed_ids;
+  /// For each column that names people outright, what it holds.
+  std::map<std::string, std::string> plain_ids;
+  OrderLeak order_leak = OrderLeak::kNoSign;
   /// The other tables that it was set against.
   std::size_t other_tables = 0;
   /// Whether a manifest vouches for it, and whether that protects trips and not people.
@@ -53,13 +57,19 @@ struct Evidence {
   std::map<Limit, Figure> figures;
   /// How the input was understood, in whole sentences. They stay out of the annex.
   std::vector<std::string> notes;
+
+  void add_plain_ids(const std::string& column, const std::optional<std::string>& found) {
+    if (found) {
+      plain_ids[column] = *found;
+    }
+  }
 };
 
 enum class Status { kMet, kBroken, kNotChecked, kAccepted };
 
 /// One line of the verdict: a limit, or a matter that every release is checked for.
 struct Line {
-  /// The limit's name, or "columns", "rows" or "ids".
+  /// The limit's name, or "columns", "identifiers", "rows", "order" or "ids".
   std::string name;
   Status status = Status::kNotChecked;
   /// In plain words.

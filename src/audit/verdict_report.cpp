@@ -111,6 +111,7 @@ Json verdict_json(const Report& report) {
   json["hashed_ids"] = evidence.hashed_ids ? Json{{"algorithm", evidence.hashed_ids->algorithm},
                                                   {"undone", evidence.hashed_ids->undone}}
                                            : Json();
+  json["plain_ids"] = evidence.plain_ids;
   json["notes"] = evidence.notes;
   return json;
 }
@@ -122,9 +123,9 @@ std::string verdict_text(const Report& report) {
   }
   for (const Line& line : report.verdict.lines) {
     text += formatted("  {:<12} {:<15} {}", words_for(line.status).text,
-                      line.limit           ? line.name
-                      : line.name == "ids" ? "hashed IDs"
-                                           : "other " + line.name,
+                      line.name == "ids"                              ? "hashed IDs"
+                      : line.name == "columns" || line.name == "rows" ? "other " + line.name
+                                                                      : line.name,
                       line.result_text);
     text += line.limit ? formatted(" (limit: {})\n", line.limit_text) : "\n";
     for (const std::string& more : {line.figure.note, line.figure.detail}) {

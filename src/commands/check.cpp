@@ -17,6 +17,7 @@
 #include "ashtrace/io/trip_reader.hpp"
 #include "ashtrace/model/counts.hpp"
 #include "ashtrace/report/page.hpp"
+#include "ashtrace/risk/plain_ids.hpp"
 
 namespace ashtrace {
 namespace release_check {
@@ -56,12 +57,15 @@ void check_files(const CheckOptions& options) {
   }
 }
 
+CountsSource as_table(const CheckOptions& options, const TraceSource& source) {
+  return {
+      .path = options.release, .count = options.related.reading.count, .encoding = source.encoding};
+}
+
 std::pair<ReleaseKind, TableOutline> identify(const CheckOptions& options) {
   return read_by_either_names(as_shipped(options), [&](const TraceSource& source) {
-    const TableOutline outline = outline_table({.path = options.release,
-                                                .count = options.related.reading.count,
-                                                .encoding = source.encoding},
-                                               source.user, source.columns);
+    const TableOutline outline =
+        outline_table(as_table(options, source), source.user, source.columns);
     const ReleaseKind kind = options.kind ? parse_release_kind(*options.kind)
                              : outline.has_flows && !outline.has_people ? ReleaseKind::kFlows
                              : holds_trips(source)                      ? ReleaseKind::kTrips
@@ -91,12 +95,28 @@ Evidence examine(const Case& job) {
       if (task == 0) {
         sha256 = file_sha256(path);
       } else {
-        evidence = job.kind == ReleaseKind::kTrips ? examine_trips(job) : examine_traces(job);
+        const bool are_trips =
+            job.kind == ReleaseKind::kTrips ||
+            (job.options.kind && read_by_either_names(job.release_source(), holds_trips));
+        evidence = are_trips ? examine_trips(job) : examine_traces(job);
       }
     });
   }
   evidence.sha256 = sha256;
   return evidence;
+}
+
+/// A policy may accept such a column for what it seems to be, unaware of what it holds.
+void look_into_other_columns(const Case& job, Evidence& evidence) {
+  const std::vector<std::string>& names = evidence.columns_not_assessed;
+  if (!names.empty()) {
+    read_by_either_names(job.release_source(), [&](const TraceSource& source) {
+      for_each_column(as_table(job.options, source), source.columns, names,
+                      [&](const std::string& name, const std::vector<std::string>& texts) {
+                        evidence.add_plain_ids(name, find_plain_ids(texts, name));
+                      });
+    });
+  }
 }
 
 }  // namespace
@@ -140,6 +160,7 @@ Outcome run_check(const CheckOptions& options) {
     evidence.columns_not_assessed.insert(evidence.columns_not_assessed.end(),
                                          outline.unnamed_columns, kUnnamedColumn);
   }
+  look_into_other_columns(job, evidence);
   const Verdict verdict = judge(evidence, job.limits, policy);
   const Report report{verdict, evidence, policy, file_sha256(options.policy).value_or(""), now};
   write_text_file(options.output, render_page("annex", annex_json(report)));

@@ -1,13 +1,14 @@
 #include <algorithm>
 
 #include "ashtrace/audit/period.hpp"
+#include "ashtrace/audit/subject.hpp"
 #include "ashtrace/base/text.hpp"
-#include "ashtrace/commands/audit_reading.hpp"
 #include "ashtrace/commands/check_evidence.hpp"
 #include "ashtrace/commands/release_reading.hpp"
 #include "ashtrace/io/trip_reader.hpp"
 #include "ashtrace/risk/alike_histories.hpp"
 #include "ashtrace/risk/linkability.hpp"
+#include "ashtrace/risk/plain_ids.hpp"
 #include "ashtrace/risk/trip_groups.hpp"
 
 // The figures of releases with a row for each point or trip.
@@ -36,40 +37,72 @@ class Truth {
   std::optional<TraceReading> reading_;
 };
 
-Evidence describe(ReleaseKind kind, const ReadSummary& summary) {
-  return {.kind = kind,
-          .rows = summary.rows_read,
-          .rows_left_out = summary.rows_read - summary.rows_used,
-          .columns_not_assessed = summary.columns_not_assessed,
-          .notes = summary.notes};
+Evidence describe(const Case& job, const TripReading& reading, std::uint64_t groups) {
+  const auto& [trips, summary, partly_read] = reading;
+  Evidence evidence{.kind = job.kind,
+                    .rows = summary.rows_read,
+                    .rows_left_out = summary.rows_read - summary.rows_used + partly_read,
+                    .columns_not_assessed = summary.columns_not_assessed,
+                    .order_leak = find_order_leak(trips, groups),
+                    .notes = summary.notes};
+  for (const auto& [role, column] : summary.columns) {
+    if (role == "user") {
+      evidence.add_plain_ids(column, find_plain_ids_of_people(trips.people, column));
+    } else if (role == "place" || role == "start_place") {
+      evidence.add_plain_ids(column, find_plain_ids(trips.places.names, column));
+    }
+  }
+  return evidence;
 }
 
-SubjectReading read_own(const TraceSource& source) {
-  return read_by_either_names(source,
-                              [](const TraceSource& tried) { return read_subject(tried, {}); });
+/// Each rider's ends that are points.
+Records points_of(Trips trips) {
+  Records records{.places = std::move(trips.places), .clock = trips.clock};
+  records.rows = gather_groups<Record>(trips.people.size(), [&](const auto& add) {
+    for (std::size_t row = 0; row < trips.rows.size(); ++row) {
+      for (const Record end : {trips.rows[row].start, trips.rows[row].end}) {
+        if (is_point(end) && trips.riders[row] != kNoRider) {
+          add(trips.riders[row], end);
+        }
+      }
+    }
+  });
+  for (std::size_t person = 0; person < trips.people.size(); ++person) {
+    if (!records.rows[person].empty()) {
+      records.people.push_back(std::move(trips.people[person]));
+    }
+  }
+  std::vector<std::size_t>& starts = records.rows.starts;
+  starts.erase(std::ranges::unique(starts).begin(), starts.end());
+  sort_rows(records);
+  return records;
 }
 
 /// A name may have several positions, as a district has. People are then told apart by the names
-/// or by the coordinates, and the others are left over.
-void add_columns_passed_over(const SubjectReading& reading, Evidence& evidence) {
-  const bool is_by_name = !reading.subject.own().places.names.empty();
+/// or by the coordinates, whichever are more, and the others are left over.
+void go_by_the_finer(const Case& job, TraceReading& reading, Evidence& evidence) {
+  auto exact = read_coordinates_behind(reading, job.release_source());
+  const bool is_by_name = !exact || exact->records.places.size() <= reading.records.places.size();
+  if (!is_by_name) {
+    reading.records = std::move(exact->records);
+    evidence.rows_left_out = evidence.rows - reading.records.rows.items.size();
+  }
   for (const auto& [role, column] : reading.summary.columns) {
-    const bool is_name = role.ends_with("place");
-    const bool is_coordinate = role.ends_with("lat") || role.ends_with("lon") ||
-                               role.ends_with('x') || role.ends_with('y');
-    if (reading.summary.averaged_places > 0 && (is_by_name ? is_coordinate : is_name)) {
+    const bool is_coordinate = role == "lat" || role == "lon" || role == "x" || role == "y";
+    if ((reading.summary.averaged_places > 0 || !is_by_name) &&
+        (is_by_name ? is_coordinate : role == "place")) {
       evidence.columns_not_assessed.push_back(column);
     }
   }
 }
 
 /// Of everybody: those with fewer points than the adversary knows are known by all of theirs.
-Figure unicity_of(const Subject& subject, const Case& job) {
+Figure unicity_of(const Records& records, const Case& job) {
+  const SlotLength slot = finest_slot(records);
   const Policy& policy = job.policy;
-  const UnicityOptions options{.points = {policy.points},
-                               .knowledge = {subject.own_slot(), policy.within},
-                               .seed = job.options.seed};
-  const Unicity unicity = measure_unicity(subject.own(), options).front();
+  const UnicityOptions options{
+      .points = {policy.points}, .knowledge = {slot, policy.within}, .seed = job.options.seed};
+  const Unicity unicity = measure_unicity(records, options).front();
   const auto fewer = static_cast<double>(unicity.people_with_fewer);
   const double share_of_fewer = fewer / (fewer + static_cast<double>(unicity.people));
   const double alone = static_cast<double>(unicity.fewer_singled_out) / std::max(fewer, 1.0);
@@ -83,7 +116,7 @@ Figure unicity_of(const Subject& subject, const Case& job) {
           formatted("By someone who knows {} of a person's times and places, {}.", policy.points,
                     policy.within.is_set()
                         ? "as roughly as the policy says"
-                        : "as the file has them (" + subject.own_resolution() + ")")};
+                        : "as the file has them (" + resolution_text(records.places, slot) + ")")};
 }
 
 /// Links the release's later half to the truth's earlier one. Whose each pseudonym really is comes
@@ -146,29 +179,25 @@ void examine_ids(const Case& job, const std::vector<std::string>& ids, Evidence&
 }  // namespace
 
 Evidence examine_traces(const Case& job) {
-  const SubjectReading reading = read_own(job.release_source());
-  const Subject& subject = reading.subject;
-  Evidence evidence = describe(job.kind, reading.summary);
-  add_columns_passed_over(reading, evidence);
-  if (!reading.summary.trips) {
-    // Where coordinates take the place of names, rows that have none are lost too.
-    evidence.rows_left_out = evidence.rows - subject.own().rows.items.size();
-  }
+  TripReading rows = read_by_either_names(job.release_source(), read_traces_in_order);
+  Evidence evidence = describe(job, rows, 0);
+  TraceReading reading{points_of(std::move(rows.trips)), std::move(rows.summary)};
+  go_by_the_finer(job, reading, evidence);
+  const Records& records = reading.records;
   job.measure(Limit::kSmallestGroup, evidence, [&] {
-    return Figure::exactly(static_cast<double>(fewest_alike(subject.own())),
+    return Figure::exactly(static_cast<double>(fewest_alike(records)),
                            "A group is the people whose rows are all the same.");
   });
-  job.measure(Limit::kUnicity, evidence, [&] { return unicity_of(subject, job); });
-  examine_ids(job, subject.own().people, evidence);
+  job.measure(Limit::kUnicity, evidence, [&] { return unicity_of(records, job); });
+  examine_ids(job, records.people, evidence);
   return evidence;
 }
 
 Evidence examine_trips(const Case& job) {
-  const TripReading reading = read_by_either_names(job.release_source(), read_trips);
+  TripReading reading = read_by_either_names(job.release_source(), read_trips);
   const Trips& trips = reading.trips;
-  Evidence evidence = describe(job.kind, reading.summary);
-  evidence.rows_left_out += reading.partly_read;
   const GroupSizes sizes = group_sizes(trips);
+  Evidence evidence = describe(job, reading, sizes.groups);
   const auto share = [&](std::uint64_t count) {
     return static_cast<double>(count) / static_cast<double>(sizes.trips);
   };
@@ -188,17 +217,14 @@ Evidence examine_trips(const Case& job) {
                                     percent(share(under)))));
   });
   if (!trips.people.empty()) {
-    job.measure(Limit::kUnicity, evidence, [&] {
-      const SubjectReading own = read_own(job.release_source());
-      add_columns_passed_over(own, evidence);
-      return unicity_of(own.subject, job);
-    });
     if (job.limits.contains(Limit::kUnicity) || job.limits.contains(Limit::kLinking)) {
       // Those figures are of riders.
       const std::uint64_t blank = std::ranges::count(trips.riders, kNoRider);
       evidence.rows_left_out = std::min(evidence.rows, evidence.rows_left_out + blank);
     }
     examine_ids(job, trips.people, evidence);
+    job.measure(Limit::kUnicity, evidence,
+                [&] { return unicity_of(points_of(std::move(reading.trips)), job); });
     return evidence;
   }
   job.measure(Limit::kUnicity, evidence, [&] {

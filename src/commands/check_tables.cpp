@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <filesystem>
 #include <numeric>
@@ -11,10 +10,12 @@
 #include "ashtrace/commands/check_misfit.hpp"
 #include "ashtrace/commands/release_reading.hpp"
 #include "ashtrace/io/flows_reader.hpp"
+#include "ashtrace/io/labelled_reader.hpp"
 #include "ashtrace/io/manifest.hpp"
 #include "ashtrace/io/moves_reader.hpp"
 #include "ashtrace/protect/flow_membership.hpp"
 #include "ashtrace/protect/roc.hpp"
+#include "ashtrace/risk/plain_ids.hpp"
 
 // The figures of counts and flows.
 namespace ashtrace::release_check {
@@ -39,21 +40,6 @@ std::uint32_t rounding_of(const LabelledTable& table) {
   return std::max(step, 1U);
 }
 
-/// As origin_women is beside origin: named after a place, but a number that is no code of it.
-bool is_measure_of_place(const LabelColumn& column, const LabelledTable& table) {
-  const auto is_number = [](const std::string& label) {
-    return label.find_first_not_of("0123456789.,<*") == std::string::npos;
-  };
-  constexpr std::array<std::string_view, 20> kCodes{
-      "id",      "code", "no",   "number",   "name",   "fips",       "zip",
-      "tract",   "ward", "zone", "district", "area",   "region",     "place",
-      "station", "stop", "cell", "tower",    "origin", "destination"};
-  return column.kind != LabelColumn::Kind::kTime && column.positions.empty() &&
-         std::ranges::count(table.columns, column.kind, &LabelColumn::kind) > 1 &&
-         std::ranges::all_of(column.labels, is_number) &&
-         std::ranges::none_of(kCodes, [&](auto word) { return column.key.ends_with(word); });
-}
-
 class TableExaminer {
  public:
   TableExaminer(const Case& job, const std::optional<std::string>& sha256)
@@ -74,6 +60,12 @@ class TableExaminer {
     if (!options_.related.slots.empty() && options_.related.slots[0] != "none") {
       source_.slot = options_.related.slots[0];
     }
+    for (LabelledTable& one : related_.tables) {
+      std::erase_if(one.words_not_read, [&](const std::string& word) {
+        return is_among(word, job.policy.accepted_marks);
+      });
+      check_counts_are_read(one, ", or list it as marks = [...] under [accept] if it hides one");
+    }
     find_manifest(sha256);
   }
 
@@ -86,6 +78,12 @@ class TableExaminer {
                       .is_private = manifest_.has_value(),
                       .protects_trips = manifest_ && manifest_->unit == PrivacyUnit::kTrip,
                       .notes = related_.notes};
+    for (const LabelColumn& column : table().columns) {
+      // Those that weren't assessed are looked at with the other kinds'.
+      if (std::ranges::count(evidence.columns_not_assessed, column.name) == 0) {
+        evidence.add_plain_ids(column.name, find_plain_ids(column.labels, column.name));
+      }
+    }
     const auto measure = [&](Limit limit, const std::function<Figure()>& attack) {
       job_.measure(limit, evidence, attack);
     };
@@ -147,10 +145,9 @@ class TableExaminer {
     });
     for (const LabelColumn& column : table().columns) {
       // A subgroup has several rows a cell. With one, a column tells something of those in it.
-      if (column.kind == Kind::kSubgroup
-              ? column.is_attribute || (has_places && column.labels.size() > kMostSubgroups)
-              : is_measure_of_place(column, table())) {
-        names.push_back(column.name);
+      if (column.is_attribute || column.is_doubtful ||
+          (column.kind == Kind::kSubgroup && has_places && column.labels.size() > kMostSubgroups)) {
+        names.push_back(column.name.empty() ? kUnnamedColumn : column.name);
       }
     }
     return names;

@@ -1,5 +1,11 @@
 #include "ashtrace/commands/release_reading.hpp"
 
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "ashtrace/base/errors.hpp"
+#include "ashtrace/base/text.hpp"
 #include "ashtrace/io/places_reader.hpp"
 
 namespace ashtrace {
@@ -34,6 +40,33 @@ TraceReading read_released_traces(const std::vector<std::string>& paths, TraceSo
     }
     return reading;
   });
+}
+
+std::optional<TraceReading> read_coordinates_behind(const TraceReading& reading,
+                                                    TraceSource source) {
+  const auto& [records, summary] = reading;
+  const bool has_coordinates =
+      std::ranges::any_of(std::array{"lat", "y", "start_lat", "start_y"},
+                          [&](const char* role) { return summary.columns.contains(role); });
+  const bool are_names_as_fine =
+      summary.averaged_places == 0 && !source.places && !summary.left_out.contains("no_position");
+  if (records.places.names.empty() || !has_coordinates || records.places.frame == Frame::kNone ||
+      are_names_as_fine) {
+    return std::nullopt;
+  }
+  for (const std::string& path : source.paths) {
+    if (std::error_code ignored; std::filesystem::is_fifo(path, ignored)) {
+      throw InputError(formatted(
+          "{} has coordinates that say more than its places' names, and a pipe can't be read again "
+          "for them; save it as a file",
+          path));
+    }
+  }
+  source.place.reset();
+  source.places.reset();
+  source.grid = "exact";
+  source.at_own_resolution = false;
+  return read_by_either_names(source, [](const TraceSource& tried) { return read_traces(tried); });
 }
 
 }  // namespace ashtrace

@@ -33,4 +33,9 @@ auto read_by_either_names(const TraceSource& source, const Read& read) {
 /// Reads released traces, to be linked, as the reference `source` is read.
 TraceReading read_released_traces(const std::vector<std::string>& paths, TraceSource source);
 
+/// A name may stand for a whole district, beside coordinates that say much more. If `reading`,
+/// which was made from `source`, may have lost something by its names, reads the coordinates alone.
+std::optional<TraceReading> read_coordinates_behind(const TraceReading& reading,
+                                                    TraceSource source);
+
 }  // namespace ashtrace

@@ -143,12 +143,26 @@ RelatedReading read_related(const RelatedTables& related) {
   return result;
 }
 
+void check_counts_are_read(const LabelledTable& table, std::string_view other_remedy) {
+  constexpr std::size_t kLongestQuoted = 12;
+  if (!table.words_not_read.empty()) {
+    const std::string& word = table.words_not_read.front();
+    throw InputError(formatted(
+        "{} has {} for a count, which is no usual mark for a hidden one, and may spell a number; "
+        "write it in digits or as *{}",
+        table.name, word.size() > kLongestQuoted ? "words" : "'" + word + "'", other_remedy));
+  }
+}
+
 Outcome run_subtract(const SubtractOptions& options) {
   options.subtraction.check();
   if (options.output) {
     check_output(*options.output, options.tables.inputs());
   }
   auto [tables, nestings, notes] = read_related(options.tables);
+  for (const LabelledTable& table : tables) {
+    check_counts_are_read(table);
+  }
   const Subtraction result = subtract(tables, nestings, options.subtraction);
   notes.insert(notes.end(), result.notes.begin(), result.notes.end());
   if (options.output) {

@@ -33,6 +33,9 @@ struct RelatedReading {
 
 RelatedReading read_related(const RelatedTables& related);
 
+/// Throws InputError if it has `words_not_read`.
+void check_counts_are_read(const LabelledTable& table, std::string_view other_remedy = "");
+
 struct SubtractOptions {
   RelatedTables tables;
   SubtractionOptions subtraction;

@@ -1,9 +1,9 @@
 #include "ashtrace/io/labelled_reader.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "ashtrace/base/checks.hpp"
 #include "ashtrace/base/errors.hpp"
@@ -12,7 +12,9 @@
 #include "ashtrace/io/detail/count_cells.hpp"
 #include "ashtrace/io/detail/counts_layout.hpp"
 #include "ashtrace/io/detail/label_columns.hpp"
+#include "ashtrace/io/detail/label_names.hpp"
 #include "ashtrace/io/detail/numbers.hpp"
+#include "ashtrace/io/detail/unnamed_totals.hpp"
 
 namespace ashtrace {
 namespace detail {
@@ -39,23 +41,83 @@ Table open_labelled(const CountsSource& source, const std::vector<std::string>& 
 
 bool is_number(std::string_view text) { return parse_number(text, LoneMark::kDecimal).has_value(); }
 
-/// Whether most of its labels are numbers or marks for hidden ones.
-bool holds_numbers(const LabelColumn& column) {
-  const auto is_count = [](const std::string& label) {
-    return is_number(label) || label.starts_with('<') || plain_name(label).size() < 2;
-  };
-  return 2 * std::ranges::count_if(column.labels, is_count) > std::ssize(column.labels) &&
-         std::ranges::any_of(column.labels, [](const std::string& label) {
-           return is_number(label) || plain_name(label).empty() || label.starts_with('<');
-         });
+bool has_digit(std::string_view text) {
+  return text.find_first_of("0123456789") != std::string_view::npos;
 }
 
-/// As origin_lat is.
-bool locates_an_end(const LabelColumn& column) {
-  return column.kind != Kind::kSubgroup && column.kind != Kind::kPlace &&
-         std::ranges::any_of(std::array<std::string_view, 7>{"lat", "lon", "lng", "latitude",
-                                                             "longitude", "nx", "ny"},
-                             [&](std::string_view end) { return column.key.ends_with(end); });
+/// Whether most of its labels are numbers or marks for hidden ones.
+bool holds_numbers(const LabelColumn& column) {
+  const auto is_figure = [](const std::string& label) {
+    return is_number(label) || label.starts_with('<') || plain_name(label).empty();
+  };
+  const auto is_count = [&](const std::string& label) {
+    return is_figure(label) || is_hiding_mark(label);
+  };
+  return 2 * std::ranges::count_if(column.labels, is_count) > std::ssize(column.labels) &&
+         std::ranges::any_of(column.labels, is_figure);
+}
+
+/// Whether the rows of each of `labels` agree in `column`, blanks aside.
+bool decides(const LabelColumn& labels, const LabelColumn& column) {
+  std::vector<std::uint32_t> code_of(labels.labels.size(), kEveryLabel);
+  for (std::size_t row = 0; row < labels.codes.size(); ++row) {
+    const std::uint32_t code = column.codes[row];
+    if (labels.codes[row] != kEveryLabel && code != kEveryLabel && !column.labels[code].empty()) {
+      const std::uint32_t before = std::exchange(code_of[labels.codes[row]], code);
+      if (before != kEveryLabel && before != code) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+/// Drops the rows, and the labels that no other row has.
+void drop_rows(LabelColumn& column, const std::vector<bool>& is_dropped) {
+  std::vector<std::optional<std::string>> used(column.labels.size());
+  std::size_t kept = 0;
+  for (std::size_t row = 0; row < is_dropped.size(); ++row) {
+    if (const std::uint32_t code = column.codes[row]; !is_dropped[row]) {
+      column.codes[kept++] = code;
+      used[code] = column.labels[code];
+    }
+  }
+  column.codes.resize(kept);
+  relabel(column, used);
+}
+
+/// The row of units has no digit, and has only blanks and signs, or a unit in a column of numbers.
+void drop_units(Columns& all) {
+  const std::size_t rows = all[0].codes.size();
+  std::vector<bool> may_be_units(rows, true);
+  std::vector<bool> has_a_unit(rows);
+  std::vector<bool> has_a_label(rows);
+  for (const LabelColumn& column : all) {
+    const bool is_figures = std::ranges::any_of(column.labels, is_number);
+    std::vector<std::optional<std::pair<bool, bool>>> meanings(column.labels.size());
+    for (std::size_t row = 0; row < rows; ++row) {
+      const std::string& text = column.labels[column.codes[row]];
+      may_be_units[row] = may_be_units[row] && !has_digit(text);
+      if (may_be_units[row]) {
+        auto& meaning = meanings[column.codes[row]];
+        if (!meaning) {
+          meaning = {is_figures && !names_everybody(text) && names_a_unit(text),
+                     !plain_name(text).empty()};
+        }
+        has_a_unit[row] = has_a_unit[row] || meaning->first;
+        has_a_label[row] = has_a_label[row] || meaning->second;
+      }
+    }
+  }
+  std::vector<bool> is_units(rows);
+  for (std::size_t row = 0; row < rows; ++row) {
+    is_units[row] = may_be_units[row] && (has_a_unit[row] || !has_a_label[row]);
+  }
+  if (std::ranges::count(is_units, true) == 1 && rows > 1) {
+    for (LabelColumn& column : all) {
+      drop_rows(column, is_units);
+    }
+  }
 }
 
 /// Rows with a blank count as totals, as SQL's ROLLUP writes them.
@@ -89,6 +151,7 @@ class Sheet {
     if (all[0].codes.empty()) {
       throw InputError(formatted("{} has no rows", table.name()));
     }
+    drop_units(all);
     std::vector<bool> is_taken(all.size());
     const auto take = [&](std::size_t column) {
       is_taken[column] = true;
@@ -105,7 +168,8 @@ class Sheet {
       values_.push_back(take(*column));
     }
     const bool is_long = !values_.empty();
-    const auto place = source.place ? place_role(source.place, false).find(header) : std::nullopt;
+    const std::size_t place =
+        source.place ? *place_role(source.place, false).find(header) : all.size();
     for (std::size_t i = 0; i < all.size(); ++i) {
       if (is_taken[i]) {
         continue;
@@ -113,14 +177,17 @@ class Sheet {
       LabelColumn& column = all[i];
       column.kind = i == place ? Kind::kPlace : kind_of_column(column.key);
       const bool is_first = labels_.empty() && times_.empty() && values_.empty();
-      if (locates_an_end(column) || (column.labels.size() == 1 && column.labels[0].empty() &&
-                                     (is_long || column.key.empty()))) {
+      if (column.labels.size() == 1 && column.labels[0].empty() &&
+          (is_long || column.key.empty())) {
         continue;
       }
-      if (!is_long && !is_first && column.kind == Kind::kSubgroup && holds_numbers(column) &&
+      const bool is_sure = i == place || names_labels(column.name);
+      const bool is_figures = holds_numbers(column);
+      if (!is_long && !is_first && is_figures && (column.kind == Kind::kSubgroup || !is_sure) &&
           (names_everybody(column.name) || !names_no_place(column.name))) {
         values_.push_back(std::move(column));
       } else {
+        column.is_doubtful = !is_sure && (is_figures || (column.key.empty() && !is_first));
         labels_.push_back(std::move(column));
       }
     }
@@ -138,11 +205,22 @@ class Sheet {
     for (Columns* columns : {&times_, &labels_}) {
       std::ranges::for_each(*columns, mark_totals);
     }
-    locate_places();
+    drop_ends_coordinates(result.columns_not_read);
+    locate_places(result.columns_not_read);
     drop_measures(result.columns_not_read);
     result.is_wide = values_.size() > 1;
+    result.is_whole = std::ranges::none_of(values_, [](const LabelColumn& column) {
+      return column.name.find('%') != std::string::npos || column.key == "share" ||
+             column.key.starts_with("percent");
+    });
     if (result.is_wide) {
       unpivot();
+    }
+    for (LabelColumn& column : labels_) {
+      // Where nothing else names the places, `name` does.
+      column.is_doubtful =
+          column.is_doubtful || (column.kind == Kind::kSubgroup && names_people(column.name) &&
+                                 (column.key != "name" || has(Kind::kPlace) || has(Kind::kOrigin)));
     }
     Columns columns;
     if (!times_.empty()) {
@@ -157,8 +235,28 @@ class Sheet {
  private:
   bool has(Kind kind) const { return std::ranges::count(labels_, kind, &LabelColumn::kind) > 0; }
 
+  /// Those of an origin or a destination are its name if it has no other. If it has, they say
+  /// nothing more unless they vary, as the mean of a cell's trips does.
+  void drop_ends_coordinates(std::vector<std::string>& not_read) {
+    for (std::size_t i = labels_.size(); i-- > 0;) {
+      const LabelColumn& column = labels_[i];
+      const auto names_it = [&](const LabelColumn& other) {
+        return other.kind == column.kind && !names_a_coordinate(other.key);
+      };
+      if (column.kind != Kind::kSubgroup && names_a_coordinate(column.key) &&
+          std::ranges::any_of(labels_, names_it)) {
+        if (std::ranges::none_of(labels_, [&](const LabelColumn& other) {
+              return names_it(other) && decides(other, column);
+            })) {
+          not_read.push_back(column.name);
+        }
+        labels_.erase(labels_.begin() + static_cast<std::ptrdiff_t>(i));
+      }
+    }
+  }
+
   /// Coordinates with no name beside them are the place's name.
-  void locate_places() {
+  void locate_places(std::vector<std::string>& not_read) {
     if (coordinates_.empty()) {
       return;
     }
@@ -181,6 +279,11 @@ class Sheet {
     LabelColumn& place = *std::ranges::max_element(labels_, {}, [](const LabelColumn& column) {
       return column.kind == Kind::kPlace ? column.labels.size() + 1 : 0;
     });
+    for (const LabelColumn& coordinate : coordinates_) {
+      if (!decides(place, coordinate)) {
+        not_read.push_back(coordinate.name);
+      }
+    }
     place.frame = frame_;
     place.positions.resize(place.labels.size());
     for (std::size_t row = 0; row < rows; ++row) {
@@ -193,19 +296,39 @@ class Sheet {
     }
   }
 
+  /// Whether it has several labels, or one that is blank in rows which are otherwise no totals.
+  bool varies(const LabelColumn& column) const {
+    if (column.labels.size() > 1 || column.key == "margin") {
+      return true;
+    }
+    for (std::size_t row = 0; row < column.codes.size(); ++row) {
+      const auto is_total = [&](const LabelColumn& other) {
+        return &other != &column && other.codes[row] == kEveryLabel;
+      };
+      if (!column.labels.empty() && column.codes[row] == kEveryLabel &&
+          std::ranges::none_of(labels_, is_total) && std::ranges::none_of(times_, is_total)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /// A margin, a mean or a remark is known by the rows being told apart without it. A column that
   /// has one label names a subgroup all the same.
   void drop_measures(std::vector<std::string>& not_read) {
     for (std::size_t i = labels_.size(); i-- > 0;) {
       LabelColumn& column = labels_[i];
-      if (column.kind != Kind::kSubgroup || labels_.size() + times_.size() == 1) {
+      const bool is_only_guessed = !names_labels(column.name) && column.positions.empty() &&
+                                   (!source_.place || plain_name(*source_.place) != column.key);
+      if ((column.kind != Kind::kSubgroup && !is_only_guessed) ||
+          labels_.size() + times_.size() == 1) {
         continue;
       }
       Columns all = labels_;
       all.insert(all.end(), times_.begin(), times_.end());
-      const bool varies = column.labels.size() > 1 || column.key == "margin";
-      const bool is_index = column.key.empty() && i == 0 && labels_.size() > 1 && varies;
-      column.is_attribute = varies && distinct_rows(all, i) == distinct_rows(all, all.size());
+      const bool is_varied = varies(column);
+      const bool is_index = column.key.empty() && i == 0 && labels_.size() > 1 && is_varied;
+      column.is_attribute = is_varied && distinct_rows(all, i) == distinct_rows(all, all.size());
       if (holds_numbers(column) ? column.is_attribute || is_index
                                 : column.is_attribute && names_no_place(column.name)) {
         not_read.insert(not_read.begin(), column.name.empty() ? kUnnamedColumn : column.name);
@@ -249,6 +372,7 @@ class Sheet {
     if (is_square || (has(Kind::kOrigin) && !has(Kind::kDestination) &&
                       !std::ranges::all_of(heads.labels, names_a_time))) {
       labels_[0].kind = has(Kind::kOrigin) ? labels_[0].kind : Kind::kOrigin;
+      labels_[0].is_doubtful = labels_[0].is_doubtful && !is_square;
       heads.kind = Kind::kDestination;
       heads.name = "destination";
     } else if (times_.size() < 2 && (times_.empty() || has(Kind::kPlace)) &&
@@ -285,6 +409,34 @@ std::optional<double> least_count(std::string_view text, LoneMark mark) {
   return text.ends_with('+') ? parse_number(text.substr(0, text.size() - 1), mark) : std::nullopt;
 }
 
+/// Statistical offices write a dash for zero, and pivot tables a blank. That is what they mean
+/// where no zero is written out and another mark hides.
+void read_signs_for_zero(const std::vector<std::string>& texts, std::vector<LabelledCount>& counts,
+                         LabelledReading& reading) {
+  const LabelledTable& table = reading.table;
+  std::vector<std::size_t> signs;
+  bool has_another_mark = false;
+  for (std::size_t i = 0; i < texts.size(); ++i) {
+    const std::string& text = texts[i];
+    if (counts[i].shown == 0U) {
+      return;
+    }
+    if (text == "-" || text == "–" || text == "—" ||
+        (text.empty() && table.is_wide && !table.absent_below)) {
+      signs.push_back(i);
+    } else {
+      has_another_mark =
+          has_another_mark || (!counts[i].shown && counts[i].low <= 1 && !text.empty());
+    }
+  }
+  if (signs.size() == 1 && has_another_mark) {
+    counts[signs[0]] = {0, 0, 0};
+    reading.notes.push_back(
+        formatted("In {}, a {} is taken for zero, as another mark hides counts.", table.name,
+                  texts[signs[0]].empty() ? "blank" : "dash"));
+  }
+}
+
 std::vector<LabelledCount> interpret_counts(const std::vector<std::string>& texts, char separator,
                                             const CountsSource& source, LabelledReading& reading) {
   const auto cells = interpret_cells(texts, separator, source.hidden_below, reading.notes);
@@ -293,37 +445,32 @@ std::vector<LabelledCount> interpret_counts(const std::vector<std::string>& text
   };
   std::vector<LabelledCount> counts(texts.size());
   for (std::size_t i = 0; i < texts.size(); ++i) {
+    const std::string& text = texts[i];
     const double value = cells[i].value;
-    if (const auto range = parse_count_range(texts[i], lone_mark_for(separator))) {
+    if (const auto range = parse_count_range(text, lone_mark_for(separator))) {
       counts[i] = {whole(std::ceil(range->first)), whole(range->second)};
     } else if (cells[i].kind == PublishedCell::Kind::kHidden) {
       counts[i] = {0, whole(std::ceil(value) - 1)};
     } else if (cells[i].kind == PublishedCell::Kind::kShown) {
-      if (value == whole(value) && !texts[i].ends_with('%')) {
+      if (value == whole(value) && !text.ends_with('%')) {
         counts[i] = {whole(value), whole(value), whole(value)};
       } else {
         reading.table.is_whole = false;
       }
-    } else if (const auto least = least_count(texts[i], lone_mark_for(separator))) {
+    } else if (const auto least = least_count(text, lone_mark_for(separator))) {
       counts[i].low = whole(*least);
-    } else if (!is_number(texts[i]) && texts[i].find_first_of("0123456789") != std::string::npos) {
-      // As "3*" or "3 (2%)": a reader of the table sees a count that we don't.
+    } else if (!has_digit(text) && !is_hiding_mark(text)) {
+      reading.table.words_not_read.push_back(text);
+    } else if (has_digit(text) && !(is_number(text) && text.starts_with('-'))) {
+      // As "3*", "(1)" or "3 (2%)": a reader of the table sees a count that we don't.
       throw InputError(formatted(
           "{}: a count has marks or words beside its digits, so it can't be told whether it is "
           "shown or hidden; write it as a number, or as <10, 1-9 or >99",
           source.path));
     }
   }
+  read_signs_for_zero(texts, counts, reading);
   return counts;
-}
-
-bool has_sure_count(const Header& header, const std::optional<std::string>& given) {
-  constexpr std::array<std::string_view, 6> kDoubtful{"value",    "weight",  "volume",
-                                                      "estimate", "account", "discount"};
-  const auto column = moves_role(given).find(header);
-  return column && (given || std::ranges::none_of(kDoubtful, [&](std::string_view word) {
-                      return plain_name(header.names[*column]).ends_with(word);
-                    }));
 }
 
 /// Halves may have gone either way.
@@ -378,6 +525,7 @@ LabelledReading read_labelled(const CountsSource& source, std::optional<int> rou
   for (const std::uint32_t code : cells.codes) {
     result.counts.push_back(meanings[code]);
   }
+  find_unnamed_totals(result, reading.notes);
   return reading;
 }
 
@@ -396,10 +544,32 @@ TableOutline outline_table(const CountsSource& source, const std::optional<std::
     // There, it numbers the rows.
     std::erase(people.names, "id");
   }
+  const auto has_kind = [&](Kind kind) {
+    return std::ranges::any_of(header.names, [&](const std::string& name) {
+      return kind_of_column(plain_name(name)) == kind && names_labels(name);
+    });
+  };
+  const auto count = moves_role(source.count).find(header);
+  const bool is_sure = count && (source.count || names_a_count(header.names[*count]));
+  // Each of a taxi's trips has its passengers.
+  const bool counts_rows =
+      has_count || (is_sure && !plain_name(header.names[*count]).starts_with("passenger"));
   return {has(people) || (!has_count && has(user_role({}))),
-          has_count && has(origin_role()) && has(destination_role()),
-          static_cast<std::size_t>(std::ranges::count(header.names, "")),
-          has_sure_count(header, source.count)};
+          counts_rows && has_kind(Kind::kOrigin) && has_kind(Kind::kDestination),
+          static_cast<std::size_t>(std::ranges::count(header.names, "")), is_sure};
+}
+
+void for_each_column(const CountsSource& source, const std::vector<std::string>& columns,
+                     const std::vector<std::string>& names, const VisitColumn& visit) {
+  using namespace detail;
+  const Table table = open_labelled(source, columns);
+  for (std::size_t i = 0; i < table.header().names.size(); ++i) {
+    const std::string& own = table.header().names[i];
+    const std::string name = own.empty() ? kUnnamedColumn : own;
+    if (std::ranges::count(names, name) > 0) {
+      visit(name, read_distinct_texts(table, i));
+    }
+  }
 }
 
 Nesting read_nesting(const std::string& path, const std::optional<std::string>& encoding) {

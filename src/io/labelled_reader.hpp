@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -37,6 +38,13 @@ struct TableOutline {
 /// `user` and `columns` are the options of those names. Throws InputError.
 TableOutline outline_table(const CountsSource& source, const std::optional<std::string>& user,
                            const std::vector<std::string>& columns);
+
+using VisitColumn =
+    std::function<void(const std::string& name, const std::vector<std::string>& texts)>;
+
+/// Gives the distinct texts of each column that has one of `names`. Throws InputError.
+void for_each_column(const CountsSource& source, const std::vector<std::string>& columns,
+                     const std::vector<std::string>& names, const VisitColumn& visit);
 
 /// Throws InputError.
 Nesting read_nesting(const std::string& path, const std::optional<std::string>& encoding);

@@ -6,26 +6,28 @@
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/parallel.hpp"
 #include "ashtrace/base/text.hpp"
-#include "ashtrace/io/detail/trace_plan.hpp"
+#include "ashtrace/io/detail/scanned_rows.hpp"
 
 namespace ashtrace {
 namespace {
 
 struct Piece {
+  std::uint64_t order;
   const detail::RowShare* share;
   std::span<const detail::CodedRow> rows;
-  std::size_t first_trip;
+  std::size_t first_trip = 0;
 };
 
-void copy_piece(const Piece& piece, Trips& trips) {
+/// A trip takes `width` of the rows.
+void copy_piece(const Piece& piece, std::size_t width, Trips& trips) {
   const detail::RowShare& share = *piece.share;
-  for (std::size_t i = 0, at = piece.first_trip; i < piece.rows.size(); i += 2, ++at) {
-    const detail::CodedRow& start = piece.rows[i];
-    const detail::CodedRow& end = piece.rows[i + 1];
-    trips.rows[at] = {{start.time, share.place_of[start.place]},
-                      {end.time, share.place_of[end.place]}};
-    if (trips.has_riders && start.person != detail::kNoCode) {
-      trips.riders[at] = share.person_of[start.person];
+  const auto record_at = [&](std::size_t i) {
+    return Record{piece.rows[i].time, share.place_of[piece.rows[i].place]};
+  };
+  for (std::size_t i = 0, at = piece.first_trip; i < piece.rows.size(); i += width, ++at) {
+    trips.rows[at] = {record_at(i), width == 2 ? record_at(i + 1) : Record{kNoTime, kUnseen}};
+    if (trips.has_riders && piece.rows[i].person != detail::kNoCode) {
+      trips.riders[at] = share.person_of[piece.rows[i].person];
     }
   }
 }
@@ -50,14 +52,23 @@ TripReading to_trips(detail::TraceRows rows) {
   std::uint64_t partly_read = 0;
   for (const detail::RowShare& share : rows.shares) {
     partly_read += share.trips_partly_read;
-    for (const std::span<const detail::CodedRow> chunk : share.rows.chunks()) {
-      pieces.push_back({&share, chunk, count});
-      count += chunk.size() / 2;
+    for (const auto& [order, block] : share.blocks) {
+      pieces.push_back({order, &share, block});
     }
+  }
+  std::ranges::stable_sort(pieces, {}, &Piece::order);
+  const std::size_t width = rows.summary.trips ? 2 : 1;
+  for (Piece& piece : pieces) {
+    piece.first_trip = count;
+    count += piece.rows.size() / width;
   }
   assign_large(trips.rows, count, {});
   assign_large(trips.riders, trips.has_riders ? count : 0, kNoRider);
-  parallel_tasks(pieces.size(), [&](std::size_t piece) { copy_piece(pieces[piece], trips); });
+  parallel_ranges(pieces.size(), [&](std::size_t begin, std::size_t end) {
+    for (std::size_t piece = begin; piece < end; ++piece) {
+      copy_piece(pieces[piece], width, trips);
+    }
+  });
   if (count > rows.summary.rows_used) {
     drop_pointless(trips);
   }
@@ -78,6 +89,14 @@ bool holds_trips(const TraceSource& source) {
 
 TripReading read_trips(const TraceSource& source) {
   return to_trips(detail::read_rows(source, detail::RowUse::kTrips));
+}
+
+TripReading read_traces_in_order(const TraceSource& source) {
+  TripReading reading = to_trips(detail::read_rows(source, detail::RowUse::kTraces));
+  const Trips& rows = reading.trips;
+  detail::add_doubts(rows.people.size(), detail::count_padded(rows.people), rows.places,
+                     reading.summary);
+  return reading;
 }
 
 TripReading read_trip_positions(TraceSource source) {

@@ -10,8 +10,8 @@ namespace ashtrace {
 bool holds_trips(const TraceSource& source);
 
 struct TripReading {
+  /// In the order of the files' rows.
   Trips trips;
-  /// Its rows are trips, and its `trips` is set.
   ReadSummary summary;
   /// Trips with an end that holds a value which is of no use here, but may tell the row from
   /// others: one coordinate alone, a position off the globe, or a time out of range.
@@ -25,8 +25,11 @@ struct TripReading {
 /// doesn't hold trips.
 TripReading read_trips(const TraceSource& source);
 
-/// The same at the trips' own resolution, for a grid to be laid on: one position may be several
-/// places, in no order, which saves sorting them where each end has its own.
+/// Reads traces as read_traces does, but leaves the rows in order, each as a trip with no end.
+TripReading read_traces_in_order(const TraceSource& source);
+
+/// As read_trips, at the trips' own resolution, for a grid to be laid on: one position may be
+/// several places, in no order, which saves sorting them where each end has its own.
 TripReading read_trip_positions(TraceSource source);
 
 }  // namespace ashtrace

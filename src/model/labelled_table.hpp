@@ -35,6 +35,10 @@ struct LabelColumn {
   std::vector<std::uint32_t> codes;
   /// Whether its labels vary, though the rows can be told apart without it.
   bool is_attribute = false;
+  /// Whether its name leaves room for it to hold a second count, or to name people.
+  bool is_doubtful = false;
+  /// A label that seems to add up some of the others, with no telling which; else empty.
+  std::string subtotal;
 
   /// Beside `labels`, for times.
   std::vector<Span> spans;
@@ -66,6 +70,9 @@ struct LabelledTable {
   bool is_whole = true;
   /// Columns that hold neither labels nor counts.
   std::vector<std::string> columns_not_read;
+  /// Words in the place of counts that are no usual marks for a hidden one, and so may spell a
+  /// number. They are taken as hidden.
+  std::vector<std::string> words_not_read;
   /// Whether the header's names are labels, such as places.
   bool is_wide = false;
 };

@@ -80,6 +80,22 @@ class Finder {
     return std::move(answer.ranges);
   }
 
+  /// Where ranges end takes far more work than whether they are narrow, so it has a limit of its
+  /// own, and leaves the leaks complete if it meets that.
+  void narrow(WantedSums wanted, std::span<Range> ranges) {
+    wanted.terms.starts.resize(ranges.size() + 1);
+    wanted.enough.assign(ranges.size(), Range::kUnbounded);
+    const SumRanges answer = bounds_.solve(wanted);
+    for (std::size_t i = 0; i < ranges.size(); ++i) {
+      ranges[i] = {std::max(ranges[i].low, answer.ranges[i].low),
+                   std::min(ranges[i].high, answer.ranges[i].high)};
+    }
+    if (!answer.is_complete) {
+      result_.notes.emplace_back(
+          "The leaks are complete, but other cells may be narrowed further than is shown.");
+    }
+  }
+
   void bound_cells_and_unknowns() {
     std::vector<std::size_t> hidden;
     for (std::size_t cell = 0; cell < system_.cells.size(); ++cell) {
@@ -95,14 +111,17 @@ class Finder {
       wanted.terms.add_group(system_.sums.terms[cell]);
       // A cell that says more than its sum does may be given away by a range of any width.
       const bool says_more = system_.cells[cell].range != system_.sums.ranges[cell];
-      wanted.enough.push_back(needs_narrowed_ || says_more ? Range::kUnbounded : width_);
+      wanted.enough.push_back(says_more ? Range::kUnbounded : width_);
     }
     for (std::uint32_t unknown = 0; unknown < system_.sums.unknowns; ++unknown) {
       wanted.terms.add_group({&unknown, 1});
       wanted.enough.push_back(width_);
     }
-    const std::vector<Range> ranges = solve(wanted);
+    std::vector<Range> ranges = solve(wanted);
     ranges_.assign(ranges.begin() + std::ssize(hidden), ranges.end());
+    if (needs_narrowed_ && result_.is_complete) {
+      narrow(std::move(wanted), std::span(ranges).first(hidden.size()));
+    }
 
     result_.hidden_cells = hidden.size();
     for (std::size_t i = 0; i < hidden.size(); ++i) {

@@ -4,6 +4,7 @@ import json
 import re
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -116,7 +117,14 @@ def test_coordinates_count_beside_a_coarse_name(cli):
 
 @pytest.mark.parametrize(
     "header",
-    ["imei,time,tower", "account,time,tower", "weight,time,place", "value,origin,destination"],
+    [
+        "imei,time,tower",
+        "account,time,tower",
+        "weight,time,place",
+        "value,origin,destination",
+        "step_count,time,place",
+        "percent,time,place",
+    ],
 )
 def test_ids_and_weights_never_pass_for_counts(cli, header):
     rows = [f"{1001 + n},2024-04-01 0{n}:00,t{n}\n" for n in range(9)]
@@ -136,12 +144,20 @@ def test_a_table_with_a_row_for_each_card_fails(cli):
 
 
 @pytest.mark.parametrize(
-    ("cell", "status"), [("3*", 1), ("~2", 1), ("1 (0.1%)", 1), (">1", 3), ("100+", 0), ("*", 0)]
+    ("cell", "status"),
+    [(cell, 1) for cell in ("3*", "~2", "1 (0.1%)", "(1)", "1 [c]", "one", "eins", "II", "I", "①")]
+    + [(cell, 0) for cell in ("100+", "*", "..", "[c]", "x", "Suppressed", "n/a", "-1", "1 to 4")]
+    + [(">1", 3)],
 )
 def test_a_count_with_a_mark_is_not_taken_for_hidden(cli, cell, status):
     cli.write("counts.csv", f"place,count\na,{cell}\nb,17\nc,23\n")
     cli.write("policy.toml", "[limits]\nsmallest_group = 5\n")
     cli.run("check", "counts.csv", "--policy", "policy.toml", status=status)
+
+
+def test_a_policy_may_name_its_own_marks(cli):
+    cli.write("counts.csv", "place,count\na,Peittetty\nb,17\nc,23\n")
+    check(cli, "counts.csv", "smallest_group = 5\n[accept]\nmarks = ['peittetty']", status=0)
 
 
 @pytest.mark.parametrize(
@@ -292,10 +308,125 @@ def test_flows_with_no_times_fit_their_truth(cli):
     assert result["membership"]["status"] == "broken"
 
 
-@pytest.mark.parametrize(("name", "status"), [("origin_women", 3), ("origin_id", 0)])
-def test_a_number_that_is_named_after_a_place_is_no_label(cli, name, status):
-    cli.write("flows.csv", f"origin,destination,count,{name}\na,b,22,1\nb,a,30,2\n")
-    check(cli, "flows.csv", "smallest_group = 5", status=status)
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        ("origin,destination,count,origin_women\na,b,22,1\nb,a,30,2", ["origin_women"]),
+        ("origin,destination,count,origin_many\na,b,22,1\na,c,30,2", ["origin_many"]),
+        ("origin,count,destination_women\na,22,1\nb,30,2", ["destination_women"]),
+        ("place,count,women\na,22,1\nb,30,1", ["women"]),
+        ("place,count,women\na,22,1\na,30,2", ["women"]),
+        ("place,count,note\na,22,all of one family\nb,30,", ["note"]),
+        ("place,,count\na,Kim,22\na,Lee,30", ["(no name)"]),
+        ("place,driver,count\na,Kim,22\na,Lee,30", ["driver"]),
+        ("origin,destination,count,origin_lat\na,b,22,40.11\na,c,30,40.12", ["origin_lat"]),
+        ("origin,destination,count,origin_lat\na,b,22,40.11\na,c,30,40.11", []),
+        ("origin_lat,origin_lon,dest_lat,dest_lon,count\n1,2,3,4,22\n1,2,3,5,30", []),
+        ("origin,destination,count,origin_id\na,b,22,1\nb,a,30,2", []),
+        ("origin_taz,dest_taz,count\n1,2,22\n2,1,30", []),
+        ("place,year,age,count\na,2024,1,22\na,2024,2,30", []),
+    ],
+)
+def test_a_column_that_may_be_more_than_a_label_is_not_assessed(cli, text, columns):
+    cli.write("table.csv", text + "\n")
+    result = check(cli, "table.csv", "smallest_group = 5", status=3 if columns else 0)
+    assert result["columns_not_assessed"] == columns
+
+
+@pytest.mark.parametrize("name", ["Ward Street", "Destination Mall"])
+def test_a_wide_table_has_every_column_of_counts_read(cli, name):
+    cli.write("wide.csv", f"date,Mill,Quay,{name}\n2024-04-01,22,11,2\n2024-04-02,30,21,3\n")
+    result = check(cli, "wide.csv", "smallest_group = 5", "--kind", "counts", status=3)
+    assert result["smallest_group"]["estimate"] == 2
+
+
+@pytest.mark.parametrize("header", ["origin,destination,trip_count", "origin_tract,dest_tract,n"])
+def test_the_limits_for_flows_hold_under_other_names(cli, header):
+    cli.write("flows.csv", header + "\na,b,7\nb,a,30\n")
+    check(cli, "flows.csv", "smallest_group = 5\n[limits.flows]\nsmallest_group = 10", status=3)
+
+
+CARDS = ["4111111111111111", "5500005555555559", "4012888888881881", "6011111111111117"]
+
+
+@pytest.mark.parametrize(
+    ("column", "ids", "what"),
+    [
+        ("user", ["a", "b", "c", "kim@example.org"], "e-mail addresses"),
+        ("user", [f"+44 7700 90012{n}" for n in range(4)], "phone numbers"),
+        ("user", [f"0770090012{n}" for n in range(4)], "phone numbers"),
+        ("msisdn", [f"44770090012{n}" for n in range(4)], "phone numbers"),
+        ("user", [f"02:00:5E:10:00:0{n}" for n in range(4)], "MAC addresses"),
+        ("user", [f"192.0.2.{n}" for n in range(4)], "IP addresses"),
+        ("user", CARDS, "card numbers or IMEIs"),
+        ("user", ["Kim Lee", "Jo Marsh", "Ana de Souza", "Li Wei"], "names"),
+        ("user", [f"411111111111111{n}" for n in range(10)], None),
+        ("user", [f"{n:010}" for n in range(4)], None),
+        ("user", [f"Rider {n}" for n in "ABCD"], None),
+    ],
+)
+def test_ids_that_name_people_outright_fail(cli, column, ids, what):
+    write_trips(cli, f"{column},", [f"{each}," for each in ids])
+    rows = "".join(f"{each},2024-04-01 08:00,Mill\n" for each in ids)
+    cli.write("traces.csv", f"{column},time,place\n{rows}")
+    for release in "trips.csv", "traces.csv":
+        result = check(cli, release, "smallest_group = 4", status=3 if what else 0)
+        assert result["plain_ids"] == ({column: what} if what else {})
+        assert not what or ids[-1] not in json.dumps(result)
+
+
+def test_other_columns_are_searched_for_identifiers(cli):
+    write_trips(cli, "remark,", ["ok,"] * 4 + ["lost bag; write to kim@example.org,"])
+    policy = "smallest_group = 5\n[accept]\ncolumns = ['remark']"
+    assert check(cli, "trips.csv", policy, status=3)["identifiers"]["status"] == "broken"
+    check(cli, "trips.csv", policy + "\nidentifiers = ['remark']", status=0)
+    for text in "who,count\n{0},22\n{1},30\n", "date,{0},{1}\n2024-04-01,22,30\n":
+        cli.write("table.csv", text.format("kim@example.org", "lee@example.org"))
+        result = check(cli, "table.csv", "smallest_group = 5", "--kind", "counts", status=3)
+        assert result["identifiers"]["status"] == "broken"
+
+
+@pytest.mark.parametrize(
+    ("has_ids", "order", "status"),
+    [
+        (False, ["true_time"], "not_checked"),
+        (False, ["start_place", "true_time"], "not_checked"),
+        (False, ["user", "true_time"], "broken"),
+        (False, ["end_place", "start_time", "start_place", "end_time"], None),
+        (False, [], None),
+        (True, ["true_time"], "not_checked"),
+        (True, ["user", "start_time", "start_place", "end_place"], None),
+        (True, ["start_time", "start_place", "user", "end_place"], None),
+        (True, [], None),
+    ],
+)
+def test_the_order_of_the_rows_is_assessed(cli, has_ids, order, status):
+    rng = np.random.default_rng(0)
+    riders, each = 4000, 4
+    stops = rng.integers(1, 13, (riders, each + 1))
+    seconds = np.sort(rng.integers(0, 6 * 3600, (riders, each))).ravel()
+    times = pd.Timestamp("2024-04-01 08:00") + pd.to_timedelta(pd.Series(seconds), "s")
+    trips = pd.DataFrame(
+        {
+            "user": np.arange(riders).repeat(each),
+            "true_time": times,
+            "start_time": times.dt.floor("3h"),
+            "start_place": stops[:, :-1].ravel(),
+            "end_time": times.dt.floor("3h"),
+            "end_place": stops[:, 1:].ravel(),
+        }
+    ).sample(frac=1, random_state=0)
+    trips = trips.sort_values(order).drop(columns=["true_time"] + ["user"] * (not has_ids))
+    releases = {"trips.csv": trips}
+    if has_ids:
+        releases["traces.csv"] = trips.iloc[:, :3].set_axis(["user", "time", "place"], axis=1)
+    limit = "unicity = 0.99" if has_ids else "smallest_group = 5"
+    for name, table in releases.items():
+        table.to_csv(cli.folder / name, index=False)
+        result = check(cli, name, limit, status=3 if status else 0)
+        assert result.get("order", {}).get("status") == status
+        if status:
+            check(cli, name, limit + "\n[accept]\nrow_order = true", status=0)
 
 
 @pytest.mark.parametrize("kind", ["counts", "flows"])
@@ -332,7 +463,7 @@ def test_a_guarantee_for_trips_is_none_for_people(cli):
 @pytest.mark.parametrize("more_limits", [0, 3, 7])
 def test_the_annex_is_one_page_with_no_place_or_person(cli, open_page, more_limits):
     others = [f"a rather long column name {n}" for n in range(9)]
-    cells = [f"{hashlib.md5(f'rider{n}'.encode()).hexdigest()},{'x,' * 9}" for n in range(5)]
+    cells = [f"{hashlib.md5(f'rider{n}'.encode()).hexdigest()},{'k@x.org,' * 9}" for n in range(5)]
     write_trips(cli, f"user,{','.join(others)},", cells)
     text = (cli.folder / "trips.csv").read_text()
     cli.write("Harbourton.csv", text + f"{cells[0]},Home,,Clinic\n")

@@ -398,3 +398,80 @@ def test_a_tangle_out_of_reach_is_said_to_be_and_fails_the_check(cli):
         "check", "t.csv", "--with", "d.csv", *related, "--policy", "policy.toml", status=3
     )
     assert "too tangled" in done.stdout
+
+
+@pytest.mark.parametrize("typo", ["harbor", "Harbour", "the port"])
+@pytest.mark.parametrize("has_own_totals", [False, True])
+def test_a_name_that_only_some_rows_misspell_is_refused(cli, typo, has_own_totals):
+    def write(name):
+        rows = ["08:00,harbour,*", f"09:00,{name},20", "10:00,harbour,30"]
+        rows += [f"{hour}:00,quay,11" for hour in ("08", "09", "10")]
+        totals = "harbour,53\nquay,33\n"
+        own = "".join(f"Total,{row}\n" for row in totals.split()) * has_own_totals
+        cli.write("t.csv", "time,place,count\n" + "".join(f"2024-04-01 {r}\n" for r in rows) + own)
+        cli.write("days.csv", "place,count\n" + totals)
+        return ["t.csv"] + ["days.csv"] * (not has_own_totals)
+
+    assert found(subtract(cli, *write("harbour"), status=3)["revealed"])[0][-2:] == (3, 3)
+    if typo != "the port" or not has_own_totals:
+        message = cli.error("subtract", *write(typo))
+        assert f"'{typo}'" in message and "spelled in two ways" in message
+
+
+@pytest.mark.parametrize(
+    "units", [",,,-", ",,,", "-,-,-,-", ",zone,zone,trips", "date,,,(persons)"]
+)
+def test_a_row_of_units_is_no_cell(cli, units):
+    rows = "2024-04-01,a,b,17\n2024-04-01,a,c,23\n"
+    cli.write("t.csv", f"time,origin,destination,count\n{units}\n{rows}")
+    assert subtract(cli, "t.csv", status=0)["hidden_cells"] == 0
+
+
+@pytest.mark.parametrize("word", ["one", "(1)"])
+def test_a_count_that_is_not_read_is_not_taken_for_hidden(cli, word):
+    cli.write("t.csv", f"place,count\na,{word}\nb,*\nc,25\nTotal,50\n")
+    cli.error("subtract", "t.csv")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "place,count\na,*\nb,-\nc,25\nTotal,58\n",
+        "place,men,women,others,total\na,*,,25,58\nb,7,8,9,24\n",
+    ],
+)
+def test_a_sign_for_zero_protects_no_hidden_cell(cli, text):
+    cli.write("t.csv", text)
+    assert [one["low"] for one in subtract(cli, "t.csv", status=3)["revealed"]] == [33]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "place,count\na,<5\nb,17\nc,23\nTOTAL LONDON,43\n",
+        "place,count\na,*\nb,170\nc,230\nEngland,403\n",
+        "area_code,area_name,count\nE1,a,*\nE2,b,170\nE3,c,230\nE9,England,403\n",
+        "date,Mill,Quay,Park,Network\n2024-04-01,*,17,23,43\n2024-04-02,11,12,13,36\n",
+        "district,place,count\nN,a,*\nN,b,17\nN Total,,20\nS,c,23\nS,d,31\nS Total,,54\n",
+    ],
+)
+def test_a_total_under_another_name_is_known(cli, text):
+    cli.write("t.csv", text)
+    assert [one["low"] for one in subtract(cli, "t.csv", status=3)["revealed"]] == [3]
+
+
+@pytest.mark.parametrize("name", ["Centre", "Total Fitness"])
+def test_a_large_place_is_no_total(cli, name):
+    cli.write("t.csv", f"place,count\na,<5\nb,170\nc,230\n{name},611\n")
+    subtract(cli, "t.csv", status=0)
+
+
+@pytest.mark.parametrize(("north", "top"), [("north total", ""), ("north", "England,1313\n")])
+def test_subtotals_among_the_places_need_a_nesting(cli, north, top):
+    rows = f"a,*\nb,300\nc,410\n{north},713\nd,200\ne,400\nsouth,600\n"
+    cli.write("t.csv", "place,count\n" + top + rows)
+    assert "--nesting" in cli.error("subtract", "t.csv")
+    zones = "".join(f"{p},{d.replace('north', north)},England\n" for p, d in DISTRICT.items())
+    cli.write("zones.csv", "place,district,country\n" + zones)
+    result = subtract(cli, "t.csv", "--nesting", "zones.csv", status=3)
+    assert found(result["revealed"]) == [("a", 3, 3)]

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cmath>
 #include <set>
 
@@ -38,10 +39,10 @@ PublishedCell interpret(std::string_view text, LoneMark mark, std::optional<doub
   }
   const std::string lower = lower_case(text);
   for (const std::string_view sign :
-       {"<=", "≤", "<", "less than", "fewer than", "under", "below"}) {
+       {"<=", "≤", "≦", "<", "＜", "less than", "fewer than", "under", "below"}) {
     if (const auto bound = lower.starts_with(sign) ? finite_number(text.substr(sign.size()), mark)
                                                    : std::nullopt) {
-      return {0, Kind::kHidden, *bound + (sign == "<=" || sign == "≤" ? 1 : 0)};
+      return {0, Kind::kHidden, *bound + (sign == "<=" || sign == "≤" || sign == "≦" ? 1 : 0)};
     }
   }
   if (const auto range = parse_count_range(text, mark)) {
@@ -75,7 +76,7 @@ void mark_sentinel(std::vector<PublishedCell>& cells, std::vector<std::string>& 
 }  // namespace
 
 std::optional<std::pair<double, double>> parse_count_range(std::string_view text, LoneMark mark) {
-  for (const std::string_view dash : {"-", "–"}) {
+  for (const std::string_view dash : {"-", "–", " to "}) {
     if (const auto at = text.find(dash); at != std::string_view::npos) {
       const auto low = finite_number(text.substr(0, at), mark);
       const auto high = finite_number(text.substr(at + dash.size()), mark);
@@ -85,6 +86,26 @@ std::optional<std::pair<double, double>> parse_count_range(std::string_view text
     }
   }
   return std::nullopt;
+}
+
+bool is_hiding_mark(std::string_view text) {
+  static const std::set<std::string> kWords{
+      "suppressed", "supp",        "supressed",    "withheld",     "hidden",      "redacted",
+      "masked",     "censored",    "confidential", "conf",         "secret",      "private",
+      "missing",    "unknown",     "unavailable",  "notavailable", "nodata",      "notapplicable",
+      "notshown",   "notreported", "notpublished", "notdisclosed", "undisclosed", "na",
+      "nd",         "np",          "nr",           "ns",           "nan",         "null",
+      "xx",         "xxx",         "geheim",       "closed",       "秘匿"};
+  std::string word = lower_case(text);
+  for (const std::string_view sign : {"–", "—", "−", "…", "·", "•", "†", "‡", "×", "＊"}) {
+    for (auto at = word.find(sign); at != std::string::npos; at = word.find(sign)) {
+      word.erase(at, sign.size());
+    }
+  }
+  std::erase_if(word, [](unsigned char c) { return std::ispunct(c) != 0 || c == ' '; });
+  // I and V are numerals.
+  return word.empty() || kWords.contains(word) ||
+         (word.size() == 1 && word[0] >= 'a' && word != "i" && word != "v");
 }
 
 PublishedCell blank_cell(std::optional<double> hidden_below) {

@@ -18,6 +18,10 @@ std::vector<PublishedCell> interpret_cells(const std::vector<std::string>& texts
 /// The ends of "10-19".
 std::optional<std::pair<double, double>> parse_count_range(std::string_view text, LoneMark mark);
 
+/// Whether the text is a usual way to withhold a count, as "*", "[c]" and "suppressed" are, and so
+/// surely spells no number.
+bool is_hiding_mark(std::string_view text);
+
 /// The meaning of an empty cell.
 PublishedCell blank_cell(std::optional<double> hidden_below);
 

@@ -8,7 +8,6 @@
 #include "ashtrace/base/parallel.hpp"
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/io/detail/count_entries.hpp"
-#include "ashtrace/io/detail/csv_layout.hpp"
 #include "ashtrace/io/detail/infer_timeline.hpp"
 #include "ashtrace/io/detail/text_codes.hpp"
 #include "ashtrace/io/detail/time_reader.hpp"
@@ -18,10 +17,6 @@ namespace {
 
 using Kind = LabelColumn::Kind;
 using Span = LabelColumn::Span;
-
-bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts) {
-  return std::ranges::any_of(starts, [&](std::string_view one) { return text.starts_with(one); });
-}
 
 /// A time as a table has it, and what it was read as.
 struct TimeLabel {
@@ -83,50 +78,6 @@ Slot end_of(const Slot& start, SlotLength length, const Clock& clock,
 }
 
 }  // namespace
-
-bool names_everybody(std::string_view label) {
-  const std::string lower = lower_case(trim(label));
-  const auto is_one_of = [](std::string_view text, std::initializer_list<std::string_view> words) {
-    return std::ranges::find(words, text) != words.end();
-  };
-  // "All Saints" is a place.
-  const bool is_all_of_a_kind =
-      lower.starts_with("all ") &&
-      is_one_of(lower.substr(4),
-                {"places", "zones",    "areas",    "stations",  "stops",  "regions", "districts",
-                 "wards",  "boroughs", "counties", "cities",    "tracts", "sites",   "locations",
-                 "towers", "cells",    "routes",   "lines",     "modes",  "origins", "destinations",
-                 "day",    "days",     "dates",    "hours",     "times",  "ages",    "age groups",
-                 "sexes",  "genders",  "persons",  "people",    "users",  "riders",  "passengers",
-                 "trips",  "types",    "groups",   "categories"});
-  return is_total_word(label) || is_all_of_a_kind ||
-         is_one_of(lower, {"all", "overall", "both", "both sexes", "everybody", "everyone", "_t",
-                           "citywide", "countywide", "statewide", "nationwide", "systemwide",
-                           "gesamt", "insgesamt", "totaal", "totale", "合計", "総数"});
-}
-
-Kind kind_of_column(std::string_view plain) {
-  static const Role kPlace = place_role({}, false);
-  static const Role kOrigin = origin_role();
-  static const Role kDestination = destination_role();
-  const auto is_place = [](std::string_view name) {
-    return kPlace.fits(name) ||
-           starts_with_any(name, {"county", "city", "borough", "tract", "ward", "municipality",
-                                  "province", "prefecture", "neighbo", "postcode", "zip"});
-  };
-  const auto is_place_after = [&](std::initializer_list<std::string_view> words) {
-    return std::ranges::any_of(words, [&](std::string_view word) {
-      return plain.starts_with(word) && is_place(plain.substr(word.size()));
-    });
-  };
-  if (kOrigin.fits(plain) || plain.starts_with("origin") || is_place_after({"from", "start"})) {
-    return Kind::kOrigin;
-  }
-  if (kDestination.fits(plain) || plain.starts_with("dest") || is_place_after({"to", "end"})) {
-    return Kind::kDestination;
-  }
-  return is_place(plain) ? Kind::kPlace : Kind::kSubgroup;
-}
 
 void relabel(LabelColumn& column, const std::vector<std::optional<std::string>>& renamed) {
   column.labels.clear();
@@ -202,6 +153,22 @@ std::vector<LabelColumn> read_text_columns(const Table& table) {
     relabel(column, trimmed);
   });
   return columns;
+}
+
+std::vector<std::string> read_distinct_texts(const Table& table, std::size_t column) {
+  std::vector<TextCoder> coders(thread_count());
+  table.scan([&](const Header&) { return std::vector{column}; },
+             [&](std::size_t worker, const RowBlock& block) {
+               Codes codes;
+               coders[worker].encode(block, 0, codes);
+               return true;
+             });
+  std::vector<const TextCoder*> all;
+  all.reserve(coders.size());
+  for (const TextCoder& coder : coders) {
+    all.push_back(&coder);
+  }
+  return merge_texts(all, table.is_csv()).texts;
 }
 
 LabelColumn to_time_column(const Table& table, const CountsSource& source, const LabelColumn& first,

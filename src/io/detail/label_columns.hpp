@@ -10,15 +10,12 @@
 
 namespace ashtrace::detail {
 
-/// "Total", "All", "All places" and the like.
-bool names_everybody(std::string_view label);
-
-/// What a column of this plain name holds, other than times.
-LabelColumn::Kind kind_of_column(std::string_view plain);
-
 /// Every column of a table as text, without the spaces around it. Blanks and words for "no value"
 /// have the empty label.
 std::vector<LabelColumn> read_text_columns(const Table& table);
+
+/// Those of one column, in byte order, and with no blanks.
+std::vector<std::string> read_distinct_texts(const Table& table, std::size_t column);
 
 /// Gives each row the label `renamed[code]`, where nothing stands for a total.
 void relabel(LabelColumn& column, const std::vector<std::optional<std::string>>& renamed);

@@ -176,6 +176,7 @@ class alignas(64) RowReader {
       }
     }
     share.rows.keep(kept_.size());
+    share.blocks.emplace_back(block.order, std::span(rows, kept_.size()));
   }
 
   void keep_usable(const RowBlock& block) {
@@ -201,6 +202,7 @@ class alignas(64) RowReader {
     shown_twice += twice;
     kept_.resize(count);
     share.rows.keep(count);
+    share.blocks.emplace_back(block.order, std::span(rows, count));
   }
 
   template <typename T, typename ValueAt>

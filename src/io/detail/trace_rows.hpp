@@ -19,6 +19,8 @@ struct CodedRow {
 /// The rows that one thread read, in its own codes. The piles that are in use have like chunks.
 struct RowShare {
   Pile<CodedRow> rows;
+  /// The rows again, each block's with its RowBlock::order.
+  std::vector<std::pair<std::uint64_t, std::span<const CodedRow>>> blocks;
   Pile<double> amounts;
   Pile<std::uint32_t> known;
   /// In percent.

@@ -321,6 +321,14 @@ std::vector<Axis> find_axes(const Tables& tables, const std::vector<Nesting>& ne
     if (kind == Kind::kSubgroup && nesting.rows.empty()) {
       leaves = leaves_of_bands(all.columns);
     }
+    for (const LabelColumn* column : all.columns) {
+      if (!has_file && !column->subtotal.empty()) {
+        throw InputError(formatted(
+            "'{}' seems to add up some of the other labels of its column, and may give a hidden "
+            "count away; give --nesting a file that says which it holds, as in place,district",
+            column->subtotal));
+      }
+    }
     const bool is_matched_by_name = !leaves && !has_file;
     if (!leaves) {
       leaves = leaves_of_names(all.columns, nesting);

@@ -37,7 +37,9 @@ System consistent_system(const std::vector<LabelledTable>& tables, const std::ve
     system = std::move(trial);
     return true;
   };
-  if (is_consistent()) {
+  const bool is_plain = is_consistent();
+  check_spelled_alike_within(axes, tables, !is_plain);
+  if (is_plain) {
     return system;
   }
 
