@@ -96,6 +96,30 @@ def test_unicity_is_the_programs_however_the_rows_are_partitioned(spark, program
     assert cached_tables(spark) == 0
 
 
+def test_a_task_with_several_shards_keeps_each_person_whole(spark, program, city, monkeypatch):
+    # Told of seven cores, the library deals seven shards, which two tasks then share.
+    open_run = _cluster.DriverRun
+    monkeypatch.setattr(_cluster, "DriverRun", lambda name, _, do_job: open_run(name, 7, do_job))
+    found = ashtrace.spark.unicity(spark.read.parquet(str(city)).repartition(3), samples=1000)
+    assert without_paths(found) == without_paths(program("unicity", city, "--samples", 1000))
+
+
+def test_too_many_places_are_refused(spark):
+    rows = spark.range(0, 2_000_001, 1, 2).selectExpr(
+        "id % 1000 AS user", "timestamp_seconds(1712000000) AS time", "id AS x", "5 AS y"
+    )
+    with pytest.raises(ashtrace.InputError, match="2,000,000 distinct places"):
+        ashtrace.spark.unicity(rows, grid="exact")
+
+
+def test_enumeration_of_too_many_rows_is_refused(spark):
+    rows = spark.range(0, 20_000_001, 1, 2).selectExpr(
+        "id DIV 1000 AS user", "timestamp_seconds(1712000000 + id % 1000) AS time", "1 AS place"
+    )
+    with pytest.raises(ashtrace.InputError, match="up to 20,000,000 rows"):
+        ashtrace.spark.unicity(rows, method="exact")
+
+
 def test_plain_parquet_is_read_whole_and_gives_what_sparks_own_rows_do(spark, tmp_path):
     """Spark's own files: 96-bit times, a partition column, and one with other spellings."""
     folder = tmp_path / "odd [name] 100%"

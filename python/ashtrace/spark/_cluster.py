@@ -20,6 +20,8 @@ from ashtrace.spark._library import DriverRun
 # The driver merges up to this many replies. More are merged into one by the executors.
 _MOST_COLLECTED = 4
 _MERGED_BY_TASK = 32
+# Starting a task costs as much as working on a shard, so each takes up to this many in turn.
+_SHARDS_IN_TASK = 8
 _NAMES_OF_UTC = {"UTC", "Etc/UTC", "GMT", "Etc/GMT", "Z", "+00:00"}
 
 
@@ -28,6 +30,7 @@ class Cluster:
 
     def __init__(self, frame: Any, has_zone: bool) -> None:
         self._session = frame.sparkSession
+        self._cores = self._session.sparkContext.defaultParallelism
         self._has_zone = has_zone
         self._source = frame
         # By position, as names may repeat or hold dots.
@@ -39,7 +42,7 @@ class Cluster:
         ]
         self._parts: Any = None
         self._shards: Any = None
-        self._shard_count = 0
+        self._task_count = 0
 
     def __enter__(self) -> Cluster:
         return self
@@ -55,7 +58,7 @@ class Cluster:
         return pa.Table.from_arrays([pa.array([], pa.string())] * len(names), names)
 
     def open_run(self, command: str) -> DriverRun:
-        return DriverRun(command, self._session.sparkContext.defaultParallelism, self._do_job)
+        return DriverRun(command, self._cores, self._do_job)
 
     def _do_job(self, request: bytes, job: dict[str, Any]) -> bytes:
         if job["kind"] == "read":
@@ -76,28 +79,31 @@ class Cluster:
         self._parts = _cache(rows.mapInArrow(read, _tasks.KEPT_OR_REPLY))
         replies = _filled(self._parts, "reply")
         with _batches_limited_by_rows(self._session) if schema is None else nullcontext():
-            count = replies.count()
-        return _gather(request, replies, count)
+            return _gather(request, replies, self._parts._jdf.rdd().getNumPartitions())
 
-    def _deal(self, request: bytes, count: int) -> bytes:
+    def _deal(self, request: bytes, shards: int) -> bytes:
+        # Whole rounds of tasks leave no core idle.
+        count = min(shards, self._cores * math.ceil(shards / (self._cores * _SHARDS_IN_TASK)))
         split = partial(_tasks.split, request, self._keys(count))
         pieces = _filled(self._parts, "kept").mapInArrow(split, _tasks.PIECES)
-        dealt = pieces.repartition(count, "key").select("piece")
+        dealt = pieces.repartition(count, "key").select("piece", "shard")
         _release(self._shards)
         self._shards = _cache(dealt.mapInArrow(partial(_tasks.join, request), _tasks.KEPT_OR_REPLY))
-        self._shard_count = count
+        self._task_count = count
         return _gather(request, _filled(self._shards, "reply"), count)
 
     def _ask(self, request: bytes) -> bytes:
         shards = _filled(self._shards, "kept")
         replies = shards.mapInArrow(partial(_tasks.ask, request), _tasks.REPLIES)
-        return _gather(request, replies, self._shard_count)
+        return _gather(request, replies, self._task_count)
 
     def _keys(self, count: int) -> list[int]:
         """A key for each of `count` partitions. Spark's hash of 0, 1, 2… would leave some empty."""
-        keys = self._session.range(0, 20 * count, 1, 1).select(sql.col("id").cast("int"))
-        found = keys.select(sql.pmod(sql.hash("id"), sql.lit(count)), "id").collect()
-        return list(dict(found).values())
+        partitions = self._session.sql(
+            f"SELECT transform(sequence(0, {20 * count}), key -> pmod(hash(key), {count})) "
+            "FROM VALUES (0)"
+        ).collect()[0][0]
+        return list({partition: key for key, partition in enumerate(partitions)}.values())
 
     def _warn_of_session_zone(self) -> None:
         zone = self._session.conf.get("spark.sql.session.timeZone")

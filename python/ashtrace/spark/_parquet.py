@@ -5,6 +5,7 @@ Spark still fetches the files, so this works on any file system that it can reac
 
 from __future__ import annotations
 
+import functools
 import math
 import re
 from collections.abc import Iterable, Iterator
@@ -62,9 +63,7 @@ def shares_of_files(frame: Any) -> Any | None:
         return None
     shares = math.ceil(session.sparkContext.defaultParallelism / len(paths))
     parts = [files.select("content", sql.lit(share), sql.lit(shares)) for share in range(shares)]
-    for part in parts[1:]:
-        parts[0] = parts[0].union(part)
-    return parts[0]
+    return functools.reduce(lambda whole, part: whole.union(part), parts)
 
 
 def rows_of(schema: Any, batches: Iterable[Any]) -> Iterator[Any]:
@@ -77,8 +76,8 @@ def rows_of(schema: Any, batches: Iterable[Any]) -> Iterator[Any]:
 def _rows_of_share(schema: Any, content: Any, share: int, shares: int) -> Iterator[Any]:
     metadata = pq.read_metadata(pa.BufferReader(content))
     # As in Spark, case doesn't count, and a column that a file lacks is null.
-    spellings = {name.lower(): name for name in metadata.schema.to_arrow_schema().names}
-    spellings |= {name: name for name in metadata.schema.to_arrow_schema().names}
+    stored = metadata.schema.to_arrow_schema().names
+    spellings = {name.lower(): name for name in stored} | {name: name for name in stored}
     names = [spellings.get(name, spellings.get(name.lower())) for name in schema.names]
     present = [name for name in names if name is not None]
     file = pq.ParquetFile(

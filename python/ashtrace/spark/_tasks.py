@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -12,7 +13,7 @@ from ashtrace.spark import _parquet
 from ashtrace.spark._library import Step, WorkerRun
 
 KEPT_OR_REPLY = "kept binary, reply binary"
-PIECES = "key int, piece binary"
+PIECES = "key int, shard int, piece binary"
 REPLIES = "reply binary"
 
 # However large a partition is, a task holds this many of its rows at a time.
@@ -52,15 +53,24 @@ def split(request: bytes, keys: Sequence[int], batches: Batches) -> Iterator[Any
         yield pa.record_batch(
             {
                 "key": pa.array([keys[number % len(keys)] for number in filled], pa.int32()),
+                "shard": pa.array(filled, pa.int32()),
                 "piece": pa.array([pieces[number] for number in filled], pa.binary()),
             }
         )
 
 
 def join(request: bytes, batches: Batches) -> Iterator[Any]:
-    if pieces := list(_values(batches)):
-        shard, reply = _step(Step.JOIN, request, pieces)
-        yield _batch(kept=[shard, None], reply=[None, reply])
+    pieces = defaultdict(list)
+    for batch in batches:
+        for piece, number in zip(batch["piece"], batch["shard"].to_pylist(), strict=True):
+            pieces[number].append(piece.as_buffer())
+    reply = b""
+    while pieces:
+        shard, found = _step(Step.JOIN, request, pieces.popitem()[1])
+        reply = merged(request, [reply, found])
+        yield _batch(kept=[shard], reply=[None])
+    if reply:
+        yield _batch(kept=[None], reply=[reply])
 
 
 def ask(request: bytes, batches: Batches) -> Iterator[Any]:
