@@ -2,9 +2,11 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <ranges>
 
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/parallel.hpp"
+#include "ashtrace/geo/cell_finder.hpp"
 #include "ashtrace/geo/place_finder.hpp"
 #include "ashtrace/protect/traces/draft.hpp"
 
@@ -14,15 +16,13 @@ namespace {
 /// Noisy coordinates are rounded at least this much, so that their low bits say nothing.
 constexpr double kFinestCellM = 10;
 
-/// Calls `change(index, random)` for each mark, on all threads.
+/// Calls `change(indices, random)` for stretches of the marks, on all threads.
 template <typename Change>
-void for_each_mark(std::size_t count, RandomSource& random, const Change& change) {
-  constexpr std::size_t kRun = 1 << 14;
-  std::vector<RandomSource> sources = random.split((count + kRun - 1) / kRun);
-  parallel_tasks(sources.size(), [&](std::size_t run) {
-    for (std::size_t i = run * kRun; i < std::min(count, (run + 1) * kRun); ++i) {
-      change(i, sources[run]);
-    }
+void for_stretches(std::size_t count, RandomSource& random, const Change& change) {
+  const std::size_t length = std::max<std::size_t>(1 << 14, count / 32);
+  std::vector<RandomSource> sources = random.split((count + length - 1) / length);
+  parallel_tasks(sources.size(), [&](std::size_t i) {
+    change(std::views::iota(i * length, std::min(count, (i + 1) * length)), sources[i]);
   });
 }
 
@@ -63,11 +63,14 @@ void add_noise_on_grid(Draft& draft, const Places& places, const Grid& grid, dou
                        RandomSource& random) {
   std::vector<Mark>& marks = draft.traces.items;
   std::vector<Grid::Cell> cells(marks.size() + places.size());
-  for_each_mark(cells.size(), random, [&](std::size_t i, RandomSource& source) {
-    const Position position = i < marks.size() ? with_noise(places.positions[marks[i].point.place],
-                                                            places.frame, mean_m, source)
-                                               : places.positions[i - marks.size()];
-    cells[i] = grid.cell_at(position, places.frame);
+  for_stretches(cells.size(), random, [&](auto indices, RandomSource& source) {
+    CellFinder finder(grid, places.frame);
+    for (const std::size_t i : indices) {
+      cells[i] =
+          finder.cell_at(i < marks.size() ? with_noise(places.positions[marks[i].point.place],
+                                                       places.frame, mean_m, source)
+                                          : places.positions[i - marks.size()]);
+    }
   });
   PlaceMap map = name_cells(grid, places.frame, cells);
   for (std::size_t i = 0; i < marks.size(); ++i) {
@@ -80,9 +83,12 @@ void add_noise_on_grid(Draft& draft, const Places& places, const Grid& grid, dou
 void add_noise_among_places(Draft& draft, double mean_m, RandomSource& random) {
   const Places& places = draft.places;
   const PlaceFinder finder(places);
-  for_each_mark(draft.traces.items.size(), random, [&](std::size_t i, RandomSource& source) {
-    PlaceId& place = draft.traces.items[i].point.place;
-    place = finder.nearest(with_noise(places.positions[place], places.frame, mean_m, source)).place;
+  for_stretches(draft.traces.items.size(), random, [&](auto indices, RandomSource& source) {
+    for (const std::size_t i : indices) {
+      PlaceId& place = draft.traces.items[i].point.place;
+      place =
+          finder.nearest(with_noise(places.positions[place], places.frame, mean_m, source)).place;
+    }
   });
 }
 
@@ -173,9 +179,11 @@ void respond_randomly(Draft& draft, double epsilon, RandomSource& random) {
   const std::size_t places = draft.places.size();
   // Answering with any place, the true one included, at this rate gives odds of exp(epsilon).
   const double random_rate = places / (std::expm1(epsilon) + places);
-  for_each_mark(draft.traces.items.size(), random, [&](std::size_t i, RandomSource& source) {
-    if (source.chance(random_rate)) {
-      draft.traces.items[i].point.place = source.below(places);
+  for_stretches(draft.traces.items.size(), random, [&](auto indices, RandomSource& source) {
+    for (const std::size_t i : indices) {
+      if (source.chance(random_rate)) {
+        draft.traces.items[i].point.place = source.below(places);
+      }
     }
   });
   tidy(draft.traces);
