@@ -1,5 +1,6 @@
 """Traces of awkward shapes. Each function makes about so many rows, from 1 April 2024."""
 
+import multiprocessing
 from collections.abc import Callable
 from pathlib import Path
 
@@ -9,7 +10,8 @@ import pyarrow.csv as csv
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from bench.harness import scratch
+from bench.harness import print_table, scratch
+from bench.jobs import Job, attacks, cost, passes
 
 Whole = NDArray[np.int64]
 Positions = NDArray[np.float64]
@@ -17,8 +19,8 @@ Positions = NDArray[np.float64]
 START = np.datetime64("2024-04-01T00:00:00")
 HOUR, DAY = 3600, 86400
 CENTRE = np.array([48.1, 11.5])
-# A box of latitudes and longitudes that holds every shape.
-AREA = "47.8,11.2,48.4,11.8"
+# West, south, east and north of every shape.
+AREA = "11.2,47.8,11.8,48.4"
 
 
 def table(user: Whole, second: Whole, offset: Positions) -> pa.Table:
@@ -95,16 +97,33 @@ SHAPES: dict[str, Callable[[int, np.random.Generator], pa.Table]] = {
 
 
 def traces(shape: str, rows: int) -> Path:
-    """Made once for each build folder: Parquet, or a folder with a CSV file for each person."""
+    """Made once for each build folder: Parquet, or a folder of 10,000 CSV files."""
     is_folder = shape == "many-files"
     path = scratch(f"{shape}-{rows}{'' if is_folder else '.parquet'}")
     if not path.exists():
         made, part = SHAPES[shape](rows, np.random.default_rng(0)), path.with_suffix(".part")
         if is_folder:
             part.mkdir(exist_ok=True)
-            for first in range(0, len(made), 96):
-                csv.write_csv(made.slice(first, 96), part / f"{first}.csv")
+            size = len(made) // 10_000 + 1
+            for first in range(0, len(made), size):
+                csv.write_csv(made.slice(first, size), part / f"{first}.csv")
         else:
             pq.write_table(made, part, row_group_size=1 << 17)
         part.rename(path)
     return path
+
+
+def time_shapes(list_jobs: Callable[[Path], list[Job]], rows: int) -> None:
+    # A command's peak memory starts from this process's, so another makes the inputs.
+    with multiprocessing.get_context("fork").Pool(1) as maker:
+        paths = [maker.apply(traces, (shape, rows)) for shape in SHAPES]
+    columns = [{job.command: cost(job) for job in list_jobs(path)} for path in paths]
+    print_table(
+        [f"{rows:,} rows: seconds (peak MB)", *SHAPES],
+        [[name, *(column[name] for column in columns)] for name in columns[0]],
+    )
+
+
+def time_all_shapes(scale: int) -> None:
+    time_shapes(lambda path: passes(path, AREA), scale * 1_000_000)
+    time_shapes(attacks, scale * 20_000)
