@@ -1,5 +1,7 @@
 #include "ashtrace/report/wording.hpp"
 
+#include <cmath>
+
 #include "ashtrace/base/text.hpp"
 
 namespace ashtrace {
@@ -10,8 +12,11 @@ std::string range_text(const Interval& share) {
   }
   const std::string low = percent(share.low);
   const std::string high = percent(share.high);
-  return low == high ? formatted("{:.2f}% to {:.2f}%", 100 * share.low, 100 * share.high)
-                     : formatted("{} to {}", low, high);
+  // "Over 99.9% to 100%" is hard to read.
+  const bool needs_digits = low == high || (low + high).find(' ') != std::string::npos;
+  return needs_digits ? formatted("{:g}% to {:g}%", std::floor(1e4 * share.low) / 100,
+                                  std::ceil(1e4 * share.high) / 100)
+                      : formatted("{} to {}", low, high);
 }
 
 std::string distance_text(double metres) {

@@ -32,6 +32,23 @@ def test_a_full_report_draws_every_chart_and_fits_a_phone(cli, open_page):
     )
 
 
+def test_the_first_screen_of_purchases_says_what_was_not_assessed(cli, open_page):
+    rows = (
+        f"c{person},2024-05-{day + 1:02} 08:00,item {person * day % 37},1\n"
+        for person in range(1100)
+        for day in range(1 + person % 6)
+    )
+    cli.write("t.csv", "user,time,item,till\n" + "".join(rows))
+    cli.run("audit", "t.csv", "--place", "item")
+    page = open_page(cli.folder / "audit/report.html", 360)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert "Some columns were not assessed" in page.inner_text("header")
+    assert "a sample of the people" in page.inner_text("#findings")
+    assert page.inner_text("#findings").count("What to do") == page.locator(".finding").count()
+    for link in page.locator("a").all():
+        assert page.locator(link.get_attribute("href")).count() == 1
+
+
 def test_hostile_names_stay_text(cli, open_page):
     name = HOSTILE.replace("/", "") + ".csv"
     with open(cli.folder / name, "w") as file:

@@ -30,14 +30,15 @@ chart("resolution", () => {
         x: "slot",
         y: "grid",
         text: (row) => (row.share === null ? "–" : percent(row.share)),
-        fill: (row) => (row.share > 0.55 ? "white" : "black"),
+        fill: (row) => (row.share > 0.7 ? "white" : "black"),
       }),
     ],
   };
 });
 
 chart("population", () => {
-  const rows = data.population.flatMap(({points, sizes}) => sizes.map((size) => ({...size, points: `${points}`})));
+  const rows = data.population.flatMap(({points, sizes}) => sizes.map((size) => ({...size, points: `${points}`})))
+    .filter((row) => row.estimate !== null);
   const lastMeasured = d3.max(rows.filter((row) => !row.extrapolated), (row) => row.people);
   const line = {x: "people", y: "estimate", z: "points", stroke: "points", strokeWidth: 2};
   return {
@@ -45,7 +46,7 @@ chart("population", () => {
     y: shareAxis(null),
     color: {
       legend: true,
-      domain: data.population.map((curve) => `${curve.points}`),
+      domain: [...new Set(rows.map((row) => row.points))],
       range: [colours.grey, colours.calm, colours.amber, colours.risk, colours.green],
       tickFormat: (points) => `${points} point${points === "1" ? "" : "s"}`,
     },
@@ -101,7 +102,7 @@ chart("map", (width) => {
     x: {...x, label: "km", labelAnchor: "center"},
     y: {...y, label: null},
     r: {range: [0, Math.min(16, 0.55 * side / Math.sqrt(rows.length))]},
-    color: {...riskScale, legend: true, label: "Exposure", tickFormat: percent, ticks: 4},
+    color: {...riskScale, legend: true, label: "Exposure", tickFormat: percent, ticks: 4, marginLeft: 10, marginRight: 16},
     marks: [
       Plot.frame({stroke: "#d9dee5"}),
       Plot.dot(rows, {x: "east", y: "north", r: "people", fill: "risk", stroke: "#7a4a40", strokeWidth: 0.4}),
