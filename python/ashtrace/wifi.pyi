@@ -1,4 +1,4 @@
-"""Measure station flows from IDs too short to follow anyone."""
+"""Measure station flows from short IDs that many devices share."""
 
 # Written by tools/stubs.py.
 import datetime
@@ -42,7 +42,7 @@ def anonymize(
     encoding: str | None = None,
     threads: int = 0,
 ) -> Result:
-    """Turn MAC addresses into IDs too short to follow anyone.
+    """Turn MAC addresses into short IDs that many devices share.
 
     Args:
         captures: Files of time,sensor,mac; with none, standard input is filtered as it comes. A

@@ -90,7 +90,7 @@ std::vector<Command> cluster_commands(Cluster& cluster) {
 
 std::vector<Family> all_families() {
   return {{"protect", "Make a protected release"},
-          {"wifi", "Measure station flows from IDs too short to follow anyone"},
+          {"wifi", "Measure station flows from short IDs that many devices share"},
           {"contest", "Run or play an anonymization contest"},
           {"simulate", "Make synthetic data with a known truth"}};
 }

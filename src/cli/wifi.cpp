@@ -53,7 +53,7 @@ Command wifi_key_command() {
 
 Command wifi_anonymize_command() {
   const auto options = std::make_shared<WifiAnonymizeOptions>();
-  return {"wifi anonymize", "Turn MAC addresses into IDs too short to follow anyone",
+  return {"wifi anonymize", "Turn MAC addresses into short IDs that many devices share",
           "ashtrace wifi anonymize captures.csv --bits 8 -o sightings.csv",
           Arguments{{"CAPTURES", &options->source.paths, "FILE",
                      "Files of time,sensor,mac; with none, standard input is filtered as it comes"},

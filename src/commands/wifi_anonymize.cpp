@@ -1,5 +1,8 @@
 #include "ashtrace/commands/wifi_anonymize.hpp"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <ctime>
 #include <filesystem>
 #include <iostream>
@@ -29,6 +32,9 @@ Outcome describe(const AnonymizeCounts& counts, std::uint64_t left_out, const Id
       scheme.period > 0 ? "keys that change every " + key_period_name(scheme.period)
                         : "one key, so a commuter keeps an ID from day to day",
       percent(static_cast<double>(counts.randomised) / std::max<std::uint64_t>(counts.rows, 1)));
+  text +=
+      "Many journeys can still be followed from sensor to sensor, above all at quiet times, so "
+      "keep the sightings confidential; `wifi plan` says how many.\n";
   if (left_out > 0) {
     text += formatted("Left out {} with no usable time, sensor or address.\n",
                       counted(left_out, "row", "rows"));
@@ -60,8 +66,17 @@ Outcome anonymize_files(const WifiAnonymizeOptions& options, const IdScheme& sch
       key ? chain_of(*key) : KeyChain(draw_secret(random), scheme.period_of(earliest)), random);
   write_sightings(*options.output, sightings, Identifier::kShortId);
   Outcome outcome = describe(counts, left_out, scheme);
-  outcome.summary += key ? "" : "The key is forgotten, so these IDs match those of no other run.\n";
+  outcome.summary +=
+      key ? formatted("{} can still find an address's IDs; delete it after the last capture.\n",
+                      *options.key)
+          : "The key is forgotten, so these IDs match those of no other run.\n";
   return outcome;
+}
+
+/// Whether standard output is a file with rows in it, as when a sensor starts again with `>>`.
+bool is_appending() {
+  struct stat status{};
+  return fstat(STDOUT_FILENO, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
 }
 
 Outcome anonymize_stream(const WifiAnonymizeOptions& options, const IdScheme& scheme,
@@ -80,6 +95,7 @@ Outcome anonymize_stream(const WifiAnonymizeOptions& options, const IdScheme& sc
   key->secret = {};
   SightingStream stream(options.sensor,
                         source.zone ? std::optional(Clock::of_zone(*source.zone)) : std::nullopt,
+                        options.output || !is_appending(),
                         [&](const Sighting& sighting) { return live.id_of(sighting); });
   std::optional<OutputFile> file;
   if (options.output) {
@@ -98,9 +114,6 @@ Outcome anonymize_stream(const WifiAnonymizeOptions& options, const IdScheme& sc
       throw std::runtime_error("can't write to standard output");
     }
   });
-  if (live.counts().rows == 0 && stream.left_out() > 0) {
-    throw InputError("no line had a time, a sensor and a MAC address");
-  }
   if (file) {
     file->commit();
   }

@@ -24,6 +24,10 @@ namespace {
 
 constexpr std::size_t kLongestLine = 1 << 16;
 constexpr std::size_t kMostSensors = 1000;
+constexpr std::uint64_t kMostUnusableLines = 1000;
+constexpr const char* kNoUsableLine =
+    "no line had a time, a sensor and a MAC address; write times as ISO 8601, or as seconds since "
+    "1970";
 
 std::string to_cell(std::string_view text) {
   const bool needs_quotes = text.find_first_of(",\"\r\n") != std::string_view::npos;
@@ -38,11 +42,18 @@ std::string to_cell(std::string_view text) {
 }  // namespace
 
 SightingStream::SightingStream(std::optional<std::string> sensor, std::optional<Clock> zone,
-                               MakeId make_id)
+                               bool writes_header, MakeId make_id)
     : given_sensor_(std::move(sensor)),
       zone_(zone),
       make_id_(std::move(make_id)),
-      output_("time,sensor,id\n") {}
+      output_(writes_header ? "time,sensor,id\n" : "") {}
+
+void SightingStream::leave_out() {
+  // A sensor that is set up wrongly must not run all day for nothing.
+  if (++left_out_ == kMostUnusableLines && sensors_.empty()) {
+    throw InputError(kNoUsableLine);
+  }
+}
 
 void SightingStream::split(std::string_view line) {
   fields_.clear();
@@ -88,12 +99,19 @@ bool SightingStream::find_columns(std::string_view line) {
         find([&](const auto& field) { return &field != &fields_[*address] && parse_time(field); });
     columns.sensor =
         find([&](const auto& field) { return &field != &fields_[*address] && !parse_time(field); });
+    // Any other field may be a network's name, which can say whose the device is.
+    const bool is_in_place = columns.time == 0U && columns.sensor == 1U && *address == 2;
+    if (!given_sensor_ && columns.count > (columns.time ? 3U : 2U) && !is_in_place) {
+      throw InputError(
+          "the stream has no header, and several columns could be its sensors; begin it with a "
+          "header such as time,sensor,mac,rssi, or give --sensor");
+    }
   } else if (const auto named = find_named(identifier_column_names(Identifier::kAddress))) {
     columns.address = *named;
     columns.time = find_named({"time", "timestamp", "datetime", "frame.time_epoch", "epoch", "ts"});
     columns.sensor = find_named(sensor_column_names());
   } else {
-    ++left_out_;
+    leave_out();
     return false;
   }
   if (!columns.sensor && !given_sensor_) {
@@ -102,8 +120,7 @@ bool SightingStream::find_columns(std::string_view line) {
   if (!columns.time && columns.count > (columns.sensor ? 2U : 1U)) {
     throw InputError(
         "the stream has no column that is known for its times; call it `time`, and write ISO 8601 "
-        "or "
-        "seconds since 1970");
+        "or seconds since 1970");
   }
   columns_ = columns;
   return address.has_value();
@@ -124,7 +141,9 @@ std::optional<Seconds> SightingStream::parse_time(std::string_view text) const {
     if (error != std::errc() || (rest != text.data() + text.size() && *rest != '.')) {
       return std::nullopt;
     }
-    time /= time >= 1'000'000'000'000 ? 1000 : 1;
+    while (time >= 1'000'000'000'000) {
+      time /= 1000;
+    }
   }
   // Smaller numbers are sensors or signal strengths.
   return time >= 100'000'000 && time <= UINT32_MAX ? std::optional(time) : std::nullopt;
@@ -182,7 +201,7 @@ void SightingStream::take_line(std::string_view line, Seconds now) {
       !set_time(fields_[columns_->time.value_or(0)].substr(0, columns_->time ? kLongestLine : 0),
                 now) ||
       !set_sensor(given_sensor_ ? *given_sensor_ : fields_[*columns_->sensor])) {
-    ++left_out_;
+    leave_out();
     return;
   }
   std::array<char, 24> digits;
@@ -226,6 +245,9 @@ void SightingStream::run(const std::function<void(Seconds)>& tick,
       write(output_);
       output_.clear();
     }
+  }
+  if (sensors_.empty() && left_out_ > 0) {
+    throw InputError(kNoUsableLine);
   }
 }
 

@@ -18,10 +18,12 @@ class SightingStream {
   using MakeId = std::function<std::uint64_t(const Sighting&)>;
 
   /// `sensor` stands in for that column. Times with no offset are in `zone`, or else UTC.
-  SightingStream(std::optional<std::string> sensor, std::optional<Clock> zone, MakeId make_id);
+  SightingStream(std::optional<std::string> sensor, std::optional<Clock> zone, bool writes_header,
+                 MakeId make_id);
 
   /// Reads standard input to its end. `tick(now)` is called before each piece and every second
-  /// between, and `write` with the lines made from each piece. Throws InputError.
+  /// between, and `write` with the lines made from each piece. Throws InputError, also if no line
+  /// is usable.
   void run(const std::function<void(Seconds now)>& tick,
            const std::function<void(std::string_view)>& write);
 
@@ -35,6 +37,7 @@ class SightingStream {
     std::size_t count = 0;
   };
 
+  void leave_out();
   void split(std::string_view line);
   bool find_columns(std::string_view line);
   std::optional<Seconds> parse_time(std::string_view text) const;

@@ -61,6 +61,7 @@ def test_sensors_and_files_agree(cli):
     expected = ids((cli.folder / "ids.csv").read_text())
     for text, options in [
         (f"{now}.25\t{MAC.upper()}\n", ("--sensor", "B")),
+        (f"{now}123456,A,{MAC},-60\n", ()),
         (f'\ufeffMAC;Sensor;Time\r\n"{MAC}";C;{now}000', ()),
     ]:
         assert ids(stream(cli, text, "--key", "k", *options).stdout) == expected
@@ -75,6 +76,30 @@ def test_a_stream_answers_each_line_at_once(cli):
         process.stdin.write(f"{MAC}\n".encode())
         assert select.select([process.stdout], [], [], 60)[0]
         assert int(ids(process.stdout.read(4096).decode())[0]) < 256
+
+
+def test_a_sensor_that_starts_again_adds_no_second_header(cli):
+    cli.run("wifi", "key", "-o", "k")
+    command = [cli.program, "wifi", "anonymize", "--bits", "8", "--key", "k", "--sensor", "A"]
+    for _ in range(2):
+        with open(cli.folder / "live.csv", "a") as file:
+            subprocess.run(command, input=MAC.encode(), cwd=cli.folder, stdout=file, check=True)
+    assert [one.isdigit() for one in ids((cli.folder / "live.csv").read_text())] == [True, True]
+
+
+def test_a_stream_takes_no_networks_name_for_a_sensor(cli):
+    cli.run("wifi", "key", "-o", "k")
+    done = stream(cli, f"{int(time.time())},{MAC},Smith family,A\n", "--key", "k")
+    assert "begin it with a header" in done.stderr
+    assert "Smith" not in done.stdout + done.stderr
+
+
+def test_a_stream_of_unusable_lines_stops_before_its_end(cli):
+    cli.run("wifi", "key", "-o", "k")
+    command = [cli.program, "wifi", "anonymize", "--bits", "8", "--key", "k"]
+    with subprocess.Popen(command, cwd=cli.folder, stdin=subprocess.PIPE, bufsize=0) as process:
+        process.stdin.write(("time,sensor,mac\n" + f"08:00,A,{MAC}\n" * 1000).encode())
+        assert process.wait(60) == 1
 
 
 @pytest.mark.parametrize(
