@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <functional>
+#include <numeric>
 
 #include "ashtrace/audit/wifi_risk.hpp"
 #include "ashtrace/base/checks.hpp"
@@ -17,6 +18,14 @@ constexpr std::array kBits{4, 5, 6, 7, 8, 9, 10, 11, 12, 14, 16};
 constexpr std::array<Seconds, 5> kPeriods{5 * kMinute, 15 * kMinute, kHour, kDay, 0};
 /// The sampler is tried where moments are within this factor of the precision.
 constexpr double kSamplerGain = 3;
+/// It is tried on about so many sightings, and where each could be joined to only so many others.
+constexpr double kTrialSightings = 8000;
+constexpr double kMostTrialCandidates = 12;
+constexpr int kTrialSweeps = 120;
+/// A lucky trial is believed only as far as the gain that whole days have shown.
+constexpr double kMostScaledGain = 2;
+/// In points: what trains' bursts leave in its estimates, however long the survey.
+constexpr double kSamplerBias = 0.2;
 /// How much the share who carry a device is taken to differ between routes that don't state it.
 constexpr double kCarryingDeviation = 0.03;
 constexpr int kWatchedDays = 6;
@@ -35,6 +44,7 @@ double error_of(const Station& station, const Layout& layout, const WifiPlanOpti
                       .period = scheme.period,
                       .missed = traffic.missed,
                       .changes = traffic.changes,
+                      .sweeps = kTrialSweeps,
                       .seed = traffic.seed});
   double error = 0;
   for (std::size_t route = 0; route < flows.routes.size(); ++route) {
@@ -43,6 +53,34 @@ double error_of(const Station& station, const Layout& layout, const WifiPlanOpti
         {error, high - estimate, estimate - low, std::abs(estimate - station.share_of(route))});
   }
   return 100 * error;
+}
+
+/// The sampler is slow, so a long survey is judged by how the two methods compare on a short one.
+std::optional<double> sampler_error(const Station& survey, const Layout& layout,
+                                    const WifiPlanOptions& options, const WifiSetting& setting) {
+  StationOptions traffic = options.station;
+  const double hours = traffic.hours * traffic.days;
+  const double sightings_an_hour = survey.sightings.items.size() / hours;
+  double longest_s = 0;
+  for (const Route& route : layout.routes) {
+    longest_s = std::max(longest_s, std::reduce(route.seconds.begin(), route.seconds.end(), 10.0));
+  }
+  if (std::ldexp(sightings_an_hour * longest_s / kHour, -setting.bits) > kMostTrialCandidates) {
+    return std::nullopt;
+  }
+  const IdScheme scheme{setting.bits, setting.period};
+  const double trial_hours = std::ceil(kTrialSightings / sightings_an_hour);
+  if (hours <= 2 * trial_hours) {
+    return error_of(survey, layout, options, scheme, FlowMethod::kBayes);
+  }
+  traffic.days = std::ceil(trial_hours / traffic.hours);
+  traffic.hours = trial_hours / traffic.days;
+  traffic.drift = 0;
+  const Station trial = simulate_station(layout, traffic);
+  const double gain = error_of(trial, layout, options, scheme, FlowMethod::kMoments) /
+                      error_of(trial, layout, options, scheme, FlowMethod::kBayes);
+  return std::min(setting.error, setting.error / std::min(gain, kMostScaledGain) +
+                                     (traffic.bursts > 0 ? kSamplerBias : 0));
 }
 
 /// In points: how far `change` moves the worst share, 95 times in 100.
@@ -67,15 +105,22 @@ double error_from(const Layout& layout, std::uint64_t seed,
 
 void measure_settings(const Station& survey, const Layout& layout, const WifiPlanOptions& options,
                       WifiPlan& plan) {
-  // Risk depends on the rate alone, so a few hours show it.
-  StationOptions traffic = options.station;
-  traffic.days = 1;
-  traffic.hours = std::clamp(15000 / traffic.rate / kHour, 1.0, 24.0);
-  const Station busy = simulate_station(layout, traffic);
-  StationOptions lull = traffic;
-  lull.rate = plan.quiet_rate;
-  lull.hours = std::clamp(4000 / lull.rate / kHour, 1.0, 24.0);
+  // Risk depends on the rate alone, so a few hours show it. Repeats hide nobody, and would only
+  // confuse our attack.
+  const auto spell_at = [&](double rate, double devices) {
+    StationOptions spell = options.station;
+    spell.rate = rate;
+    spell.days = 1;
+    spell.hours = std::min(std::ceil(devices / (rate * (1 - spell.no_device) * kHour)), 24.0);
+    spell.repeats = 0;
+    return spell;
+  };
+  const StationOptions rush = spell_at(options.station.rate, 4000);
+  const StationOptions lull = spell_at(plan.quiet_rate, 2500);
+  const Station busy = simulate_station(layout, rush);
   const Station quiet = simulate_station(layout, lull);
+  StationOptions traffic = rush;
+  traffic.changes = 0;
   traffic.days = kWatchedDays;
   traffic.commuters = 0.5;
   traffic.drift = 0;
@@ -85,16 +130,14 @@ void measure_settings(const Station& survey, const Layout& layout, const WifiPla
   Progress progress("Simulating settings", plan.settings.size());
   parallel_tasks(plan.settings.size(), [&](std::size_t i) {
     const IdScheme scheme{kBits[i / kPeriods.size()], kPeriods[i % kPeriods.size()]};
-    const auto ids_of = [&](const Station& station) {
-      return with_short_ids(station.sightings, scheme, traffic.seed);
-    };
-    plan.settings[i] = {scheme.bits,
-                        scheme.period,
-                        error_of(survey, layout, options, scheme, FlowMethod::kMoments),
-                        std::nullopt,
-                        entries_linked(busy, layout, ids_of(busy), scheme),
-                        entries_linked(quiet, layout, ids_of(quiet), scheme),
-                        commuters_isolated(week, ids_of(week))};
+    plan.settings[i] = {
+        scheme.bits,
+        scheme.period,
+        error_of(survey, layout, options, scheme, FlowMethod::kMoments),
+        std::nullopt,
+        entries_linked(busy, rush, layout, scheme),
+        entries_linked(quiet, lull, layout, scheme),
+        commuters_isolated(week, with_short_ids(week.sightings, scheme, traffic.seed))};
     progress.advance();
   });
 }
@@ -110,8 +153,7 @@ void recommend(const Station& survey, const Layout& layout, const WifiPlanOption
     WifiSetting& setting = *std::ranges::find_if(
         rotating, [&](const WifiSetting& one) { return !(one.error > bearable); });
     if (setting.error > options.precision && setting.error < kSamplerGain * options.precision) {
-      setting.bayes_error =
-          error_of(survey, layout, options, {setting.bits, setting.period}, FlowMethod::kBayes);
+      setting.bayes_error = sampler_error(survey, layout, options, setting);
     }
     if (setting.bayes_error.value_or(setting.error) <= options.precision) {
       plan.recommended = &setting - plan.settings.data();

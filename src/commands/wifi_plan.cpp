@@ -28,15 +28,14 @@ std::string advice(const WifiPlan& plan, double precision) {
   if (!plan.recommended) {
     return formatted(
         "No setting keeps every share within {:g} points: the chance of who came alone gives "
-        "{:.2f}. "
-        "Survey for more --days, or add a sensor where routes look alike.\n",
+        "{:.2f}. Survey for more --days, or add a sensor where routes look alike.\n",
         precision, plan.sampling_error);
   }
   const WifiSetting& best = plan.settings[*plan.recommended];
   return formatted(
       "Use --bits {} --rotate {}: every share is within {:.2f} points, 95 times in 100.\n"
-      "An observer then links {} of entries to their exits, and {} in quiet hours; {} of commuters "
-      "are isolated across days.\n",
+      "Someone with the sightings can still follow {} of journeys from entry to exit, and {} in "
+      "quiet hours, and recognise {} of commuters on another day.\n",
       best.bits, key_period_name(best.period), best.bayes_error.value_or(best.error),
       percent(best.linked.estimate), percent(best.linked_when_quiet.estimate),
       percent(best.commuters_isolated.estimate));

@@ -113,7 +113,7 @@ class Simulation {
 
   double leg_seconds(const Route& route, std::size_t leg) {
     const double mean = route.seconds[leg] * (1 + options_.slower);
-    const double spread = route.spread.empty() ? 0.2 : route.spread[leg] / route.seconds[leg];
+    const double spread = route.relative_spread(leg);
     if (!options_.skewed) {
       return std::max(1.0, mean * (1 + spread * random_.normal()));
     }

@@ -40,6 +40,18 @@ void describe_log(const Log& log, const StationFlowOptions& options, StationFlow
   for (const Seen& seen : log.trails.items) {
     flows.repeats += (1.0 - seen.weight) / flows.sightings;
   }
+  if (log.rounding_s > 1) {
+    flows.notes.push_back(
+        formatted("Times are in steps of {} s, so routes must differ by {} s to be told apart.",
+                  log.rounding_s, 4 * log.rounding_s));
+  }
+  if (log.fixed_sightings > 0) {
+    flows.notes.push_back(formatted(
+        "Left out {} of IDs that stayed in range of a sensor, as a kiosk's would. Passengers who "
+        "shared those IDs, {} of all, are missing from the counts; shares are not affected.",
+        counted(log.fixed_sightings, "sighting", "sightings"),
+        percent(log.ids_lost / (log.ids() + log.ids_lost))));
+  }
   if (!options.period) {
     flows.notes.push_back(
         flows.period > 0
@@ -64,7 +76,9 @@ double likeness(const Route& route, const std::vector<Travel>& ours,
 }
 
 /// Groups the routes that pass the same sensors in much the same times, as guessed or as learned.
-std::vector<std::vector<std::size_t>> alike_routes(const Layout& layout, const Estimate& estimate) {
+/// Rounding changes the shape of times, so routes must differ by several of its steps.
+std::vector<std::vector<std::size_t>> alike_routes(const Log& log, const Layout& layout,
+                                                   const Estimate& estimate) {
   const Travels guesses = guess_travels(layout);
   const std::size_t stride = estimate.draws.size() / 8 + 1;
   std::vector<std::size_t> leader(layout.routes.size());
@@ -80,7 +94,13 @@ std::vector<std::vector<std::size_t>> alike_routes(const Layout& layout, const E
       for (std::size_t i = 0; i < estimate.draws.size(); i += stride, ++count) {
         sum += likeness(route, estimate.draws[i].travels[a], estimate.draws[i].travels[b]);
       }
-      if (sum / count > kTooAlike || likeness(route, guesses[a], guesses[b]) > 0.95) {
+      const bool is_blurred =
+          log.rounding_s > 1 &&
+          std::ranges::equal(route.seconds, layout.routes[b].seconds,
+                             [&](double one, double other) {
+                               return std::abs(one - other) <= 4.0 * log.rounding_s;
+                             });
+      if (is_blurred || sum / count > kTooAlike || likeness(route, guesses[a], guesses[b]) > 0.95) {
         std::ranges::replace(leader, std::size_t{leader[b]}, std::size_t{leader[a]});
       }
     }
@@ -107,9 +127,9 @@ void pool(std::vector<RouteFlow>& flows, const std::vector<std::size_t>& group) 
   }
 }
 
-void mark_confused(const Layout& layout, Estimate& estimate) {
+void mark_confused(const Log& log, const Layout& layout, Estimate& estimate) {
   StationFlows& flows = estimate.flows;
-  for (const std::vector<std::size_t>& group : alike_routes(layout, estimate)) {
+  for (const std::vector<std::size_t>& group : alike_routes(log, layout, estimate)) {
     const auto joint_share = [&](const Profile& profile) {
       double own = 0;
       for (const std::size_t route : group) {
@@ -162,8 +182,8 @@ void cross_check(const StationFlows& moments, StationFlows& flows) {
   }
   flows.notes.emplace_back(
       "The sampler and the method of moments disagree, so the overall intervals cover both. A "
-      "route "
-      "may be missing from the layout, or trains may bring the passengers of some routes only.");
+      "route may be missing from the layout, or trains may bring the passengers of some routes "
+      "only.");
 }
 
 StationFlows estimate_routes(const Log& log, const Layout& layout,
@@ -174,12 +194,18 @@ StationFlows estimate_routes(const Log& log, const Layout& layout,
     estimate = sample_journeys(log, layout, options, moments.draws);
     cross_check(moments.flows, estimate.flows);
   }
-  mark_confused(layout, estimate);
+  mark_confused(log, layout, estimate);
   StationFlows& flows = estimate.flows;
+  for (RouteFlow& flow : flows.routes) {
+    // Its time would be the layout's guess.
+    if (flow.passengers.estimate < 0.5) {
+      flow.total_seconds.reset();
+    }
+  }
   if (flows.convergence && !flows.convergence->has_converged()) {
     flows.notes.push_back(formatted(
-        "The chains don't yet agree (R-hat {:.2f}), and the intervals are wider for it; raise "
-        "--sweeps from {}.",
+        "The sampler's runs don't yet agree (R-hat is {:.2f}, and should be under 1.1), and the "
+        "intervals are wider for it; raise --sweeps from {}.",
         flows.convergence->r_hat, flows.convergence->sweeps));
   }
   if (!options.missed && !layout.reveals_misses()) {
@@ -218,10 +244,19 @@ StationFlows estimate_flows(const Sightings& sightings, const Layout& layout,
   }
   const Log log =
       make_log(sightings, sensor_of, layout.sensors.size(), options, longest_repeat(layout));
+  for (const Route& route : layout.routes) {
+    if (route.legs() > 0 && std::ranges::min(route.seconds) < 2.0 * log.rounding_s) {
+      throw InputError(formatted(
+          "times are in steps of {} s, too coarse to put the sightings of the route '{}' in order; "
+          "give finer times, or leave out of the layout a sensor of each leg under {} s",
+          log.rounding_s, route.name, 2 * log.rounding_s));
+    }
+  }
   StationFlows flows = options.method == FlowMethod::kNaive ? match_naively(log, layout)
                                                             : estimate_routes(log, layout, options);
   describe_log(log, options, flows);
-  if (const std::size_t others = sightings.items.size() - flows.sightings; others > 0) {
+  if (const std::size_t others = sightings.items.size() - flows.sightings - log.fixed_sightings;
+      others > 0) {
     flows.notes.push_back(formatted("Left out {} at sensors that are on no route.",
                                     counted(others, "sighting", "sightings")));
   }

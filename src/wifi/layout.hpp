@@ -25,6 +25,9 @@ struct Route {
   std::optional<double> no_device;
 
   std::size_t legs() const { return seconds.size(); }
+  double relative_spread(std::size_t leg) const {
+    return spread.empty() ? 0.2 : spread[leg] / seconds[leg];
+  }
 };
 
 /// A station's sensors, and the routes that pass them.

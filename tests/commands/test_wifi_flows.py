@@ -1,3 +1,6 @@
+import re
+from datetime import datetime, timedelta
+
 import pytest
 
 from bench import stations
@@ -36,11 +39,50 @@ def test_allows_for_what_real_sightings_suffer(cli, method, ids, traffic):
     result, error = study(cli, (*EUSTON, "--bits", 10, *ids), ("--hours", 3, *traffic), options)
     assert error < 2.5
     fast = result["routes"][2]
+    assert not any("stayed in range" in note for note in result["notes"])
     assert fast["seconds"] == [pytest.approx(132 if "--slower" in traffic else 120, abs=5)]
     assert fast["passengers"] == pytest.approx(0.272 * 3 * 3600, rel=0.1)
     hour = result["hours"][1]
     assert hour["hour"] == 6
     assert hour["routes"][2]["low"] - 0.02 < 0.272 < hour["routes"][2]["high"] + 0.02
+
+
+@pytest.mark.parametrize("method", ["moments", "bayes"])
+def test_a_kiosk_in_range_of_two_sensors_is_left_out(cli, method):
+    truth = cli.json("simulate", "station", "--hours", 3, "-o", "macs.csv")["routes"]
+    opening = datetime(2024, 4, 1, 5)
+    with open(cli.folder / "macs.csv", "a") as file:
+        for second in range(0, 3 * 3600, 4):
+            time = (opening + timedelta(seconds=second)).isoformat()
+            file.write(f"{time},{'AB'[second // 4 % 2]},00:11:22:33:44:55\n")
+    cli.run("wifi", "anonymize", "macs.csv", "--bits", 12, "-o", "s.csv")
+    options = ("--bits", 12, "--method", method, "--sweeps", 40)
+    result = cli.json("wifi", "flows", "s.csv", *EUSTON, *options)
+    shares = [one["share"] for one in result["routes"]]
+    assert shares == pytest.approx([one["share"] for one in truth], abs=0.025)
+    assert any("stayed in range" in note for note in result["notes"])
+
+
+@pytest.mark.parametrize("method", ["moments", "bayes"])
+def test_rounded_times_give_the_same_shares(cli, method):
+    truth = cli.json("simulate", "station", "--hours", 3, "--bits", 12, "-o", "s.csv")["routes"]
+    cli.write("s.csv", re.sub(r"\d(,[AB],)", r"0\1", (cli.folder / "s.csv").read_text()))
+    options = ("--bits", 12, "--method", method, "--sweeps", 40)
+    result = cli.json("wifi", "flows", "s.csv", *EUSTON, *options)
+    shares = [one["share"] for one in result["routes"]]
+    assert shares == pytest.approx([one["share"] for one in truth], abs=0.015)
+    cli.write("l.toml", route("dash", "AB", [15]))
+    assert "steps of 10 s" in cli.error("wifi", "flows", "s.csv", "--layout", "l.toml", *options)
+    cli.write("s.csv", re.sub(r"\d0(,[AB],)", r"00\1", (cli.folder / "s.csv").read_text()))
+    confused = cli.json("wifi", "flows", "s.csv", *EUSTON, *options)["confused"]
+    assert [one["share"] for one in confused] == pytest.approx([0.2, 0.4], abs=0.025)
+
+
+def test_sparse_sightings_give_their_flows(cli):
+    traffic = ("--rate", 0.01, "--days", 10, "--repeats", 1)
+    result, error = study(cli, (*EUSTON, "--bits", 6), traffic, ("--method", "moments"))
+    assert error < 3
+    assert result["repeats"] == pytest.approx(0.5, abs=0.02)
 
 
 def test_learns_how_many_sightings_are_missed(cli):
@@ -132,6 +174,33 @@ def test_the_plan_takes_the_fewest_bits_and_measures_their_risk(cli, open_page):
     assert settings[12, "1d"]["commuters_isolated"]["estimate"] == 0
     assert plan["device_error"] > 0 and plan["drift_error"] > 0
     assert open_page(cli.folder / "plan.html").locator("[data-chart=trade] figure").count() == 3
+
+
+def risks(cli, layout, *options):
+    cli.write("l.toml", layout)
+    plan = cli.json(
+        "wifi", "plan", "--layout", "l.toml", "--hours", 0.2, "--precision", 50, *options
+    )
+    return {(one["bits"], one["rotate"]): one for one in plan["settings"]}
+
+
+def test_a_new_key_or_address_hides_no_lone_traveller(cli):
+    settings = risks(cli, route("r", "AB", [200]), "--rate", 0.01, "--changes", 0.3)
+    assert settings[8, "5min"]["linked_when_quiet"]["estimate"] > 0.85
+
+
+def test_a_sensor_on_the_way_hides_no_journey(cli):
+    def linked(way):
+        crowd = route("a", "A", []) + route("z", "Z", [])
+        return risks(cli, crowd + way, "--rate", 0.5, "--bursts", 0)[4, "1d"]["linked"]["estimate"]
+
+    direct = linked(route("r", "AZ", [400]) + "spread = [56.6]\n")
+    assert linked(route("r", "ABZ", [200, 200])) > direct - 0.02
+
+
+def test_the_only_route_has_the_whole_share(cli):
+    settings = risks(cli, route("r", "ABCDZ", [60] * 4), "--rate", 0.5)
+    assert max(one["error"] for one in settings.values()) < 0.01
 
 
 def test_the_simulation_leaves_out_those_with_no_device(cli):

@@ -43,7 +43,7 @@ LagModel::LagModel(const Log& log, const Layout& layout)
     }
     stretches_.push_back(stretches);
   }
-  count_lags(log, step_, pairs_);
+  count_lags(log, step_, true, pairs_);
   lasting_ = log.lasting_shares(longest + 2 * step_);
   for (const Seen& seen : log.trails.items) {
     totals_[log.hour_of(seen)][seen.sensor] += seen.weight;

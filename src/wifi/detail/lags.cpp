@@ -23,7 +23,7 @@ void count_same_id(const Log& log, std::size_t step, std::vector<Lags>& pairs) {
         const std::uint32_t lag = trail[j].time - trail[i].time;
         Lags* const pair = pair_of[trail[i].sensor * log.sensors + trail[j].sensor];
         if (pair != nullptr && lag > 0 && lag < pair->bins * step) {
-          pair->by_hour[hour].excess[lag / static_cast<std::uint32_t>(step)] +=
+          pair->in_hour(hour).excess[lag / static_cast<std::uint32_t>(step)] +=
               trail[i].weight * trail[j].weight;
         }
       }
@@ -31,47 +31,84 @@ void count_same_id(const Log& log, std::size_t step, std::vector<Lags>& pairs) {
   }
 }
 
-/// Sightings by sensor and second, whatever their IDs.
-struct Traffic {
-  std::vector<std::vector<float>> counts;
-  /// For each second with a sighting: the longest lag under its key, with no silent hour between.
-  std::vector<std::uint32_t> reach;
-
-  explicit Traffic(const Log& log)
-      : counts(log.sensors, std::vector<float>(log.ticks())), reach(log.ticks()) {
-    const std::size_t hours = log.hour_of_day.size();
-    std::vector<std::uint32_t> skipped(hours);
-    for (const Seen& seen : log.trails.items) {
-      counts[seen.sensor][seen.tick] += seen.weight;
-      reach[seen.tick] = log.until_change(seen.time);
-      skipped[seen.tick / kHour] = seen.time - seen.tick;
-    }
-    for (std::size_t tick = reach.size(), last = tick - 1; tick-- > 0;) {
-      last = skipped[tick / kHour] == skipped[last / kHour] ? last : tick;
-      reach[tick] = std::min<std::size_t>(reach[tick], last - tick);
-    }
-  }
-};
-
-void count_chance(const Log& log, const Traffic& traffic, std::size_t step, Lags& pair) {
-  const std::vector<float>& from = traffic.counts[pair.from];
-  std::vector<float> sums(pair.bins * step);
-  for (std::size_t hour = 0; hour < log.hour_of_day.size(); ++hour) {
-    std::ranges::fill(sums, 0);
-    for (std::size_t tick = hour * kHour; tick < (hour + 1) * kHour; ++tick) {
-      if (const float count = from[tick]; count != 0) {
-        const float* const later = &traffic.counts[pair.to][tick];
-        const std::size_t end = std::min(sums.size(), traffic.reach[tick] + std::size_t{1});
-        for (std::size_t lag = 1; lag < end; ++lag) {
-          sums[lag] += count * later[lag];
+/// Counts all pairs of sightings, whatever their IDs, in time and memory that follow the sightings
+/// and not the length of the survey.
+class ChancePairs {
+ public:
+  ChancePairs(const Log& log, std::size_t step)
+      : log_(log), step_(step), by_tick_(log.sensors), last_ticks_(log.hour_starts.size()) {
+    for (std::size_t sensor = 0; sensor < log.sensors; ++sensor) {
+      if (log.traffic[sensor].size() * 16 > log.ticks()) {
+        by_tick_[sensor].resize(log.ticks());
+        for (const auto [tick, count] : log.traffic[sensor]) {
+          by_tick_[sensor][tick] = count;
         }
       }
     }
-    for (std::size_t lag = 1; lag < sums.size(); ++lag) {
-      pair.by_hour[log.hour_of_day[hour]].by_chance[lag / step] += sums[lag] / log.ids();
+    for (std::size_t hour = last_ticks_.size(); hour-- > 0;) {
+      const bool goes_on = hour + 1 < last_ticks_.size() &&
+                           log.hour_starts[hour + 1] == log.hour_starts[hour] + kHour;
+      last_ticks_[hour] = goes_on ? last_ticks_[hour + 1] : (hour + 1) * kHour - 1;
     }
   }
-}
+
+  void count(Lags& pair) const {
+    if (by_tick_[pair.to].empty()) {
+      count_sparse(pair);
+    } else {
+      count_dense(pair);
+    }
+  }
+
+ private:
+  /// The longest lag of the pair's under one key, with no silent hour between.
+  std::uint32_t reach(const Lags& pair, std::uint32_t tick) const {
+    return std::min<std::size_t>({pair.bins * step_ - 1, log_.until_change(log_.time_of(tick)),
+                                  last_ticks_[tick / kHour] - tick});
+  }
+
+  void count_sparse(Lags& pair) const {
+    const auto to = log_.traffic[pair.to];
+    const double ids = log_.ids();
+    for (auto next = to.begin(); const auto [tick, count] : log_.traffic[pair.from]) {
+      next = std::find_if(next, to.end(), [&](const Arrivals& other) { return other.tick > tick; });
+      std::vector<double>& sums = pair.in_hour(log_.hour_of_day[tick / kHour]).by_chance;
+      const std::uint32_t last = tick + reach(pair, tick);
+      for (auto other = next; other != to.end() && other->tick <= last; ++other) {
+        sums[(other->tick - tick) / static_cast<std::uint32_t>(step_)] +=
+            count * other->count / ids;
+      }
+    }
+  }
+
+  void count_dense(Lags& pair) const {
+    const auto from = log_.traffic[pair.from];
+    const double ids = log_.ids();
+    std::vector<float> sums(pair.bins * step_);
+    for (std::size_t i = 0; i < from.size();) {
+      const std::size_t hour = from[i].tick / kHour;
+      std::ranges::fill(sums, 0);
+      for (; i < from.size() && from[i].tick / kHour == hour; ++i) {
+        const auto [tick, count] = from[i];
+        const float* const later = &by_tick_[pair.to][tick];
+        for (std::size_t lag = 1, last = reach(pair, tick); lag <= last; ++lag) {
+          sums[lag] += count * later[lag];
+        }
+      }
+      for (std::size_t bin = 0; double& sum : pair.in_hour(log_.hour_of_day[hour]).by_chance) {
+        const auto own = std::span(sums).subspan(bin++ * step_, step_);
+        sum += std::accumulate(own.begin(), own.end(), 0.0) / ids;
+      }
+    }
+  }
+
+  const Log& log_;
+  std::size_t step_;
+  /// Only of the busy sensors.
+  std::vector<std::vector<float>> by_tick_;
+  /// For each hour of the axis, the last tick before a silent one.
+  std::vector<std::size_t> last_ticks_;
+};
 
 /// The bins from the first to the last stretch that stands clear of chance, with room for tails.
 std::optional<std::pair<std::size_t, std::size_t>> find_peak(const Lags::Counts& counts) {
@@ -97,17 +134,17 @@ std::optional<std::pair<std::size_t, std::size_t>> find_peak(const Lags::Counts&
 
 }  // namespace
 
-void count_lags(const Log& log, std::size_t step, std::vector<Lags>& pairs) {
+void count_lags(const Log& log, std::size_t step, bool by_hour, std::vector<Lags>& pairs) {
   for (Lags& pair : pairs) {
     pair.all = {std::vector<double>(pair.bins), std::vector<double>(pair.bins)};
-    pair.by_hour.assign(kHoursADay, pair.all);
+    pair.by_hour.assign(by_hour ? kHoursADay : 1, pair.all);
   }
-  const Traffic traffic(log);
+  const ChancePairs chance(log, step);
   parallel_tasks(pairs.size() + 1, [&](std::size_t task) {
     if (task == pairs.size()) {
       count_same_id(log, step, pairs);
     } else {
-      count_chance(log, traffic, step, pairs[task]);
+      chance.count(pairs[task]);
     }
   });
   for (Lags& pair : pairs) {
@@ -135,7 +172,7 @@ std::vector<PairFlow> find_pair_flows(const Log& log, const std::vector<std::str
       }
     }
   }
-  count_lags(log, step, pairs);
+  count_lags(log, step, false, pairs);
 
   const auto lasting = log.lasting_shares(longest);
   const double seen = (1 - options.missed.value_or(0)) * log.unflipped();

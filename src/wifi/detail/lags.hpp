@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "ashtrace/wifi/detail/log.hpp"
@@ -21,12 +22,14 @@ struct Lags {
   SensorId to;
   std::size_t bins;
   Counts all;
-  /// By the first sighting's hour of the day.
+  /// By the first sighting's hour of the day, or one for all hours.
   std::vector<Counts> by_hour;
+
+  Counts& in_hour(std::size_t hour) { return by_hour[std::min(hour, by_hour.size() - 1)]; }
 };
 
 /// Fills in the counts of each of `pairs`, in bins of `step` seconds.
-void count_lags(const Log& log, std::size_t step, std::vector<Lags>& pairs);
+void count_lags(const Log& log, std::size_t step, bool by_hour, std::vector<Lags>& pairs);
 
 /// The flow between each pair of sensors, up to `options.longest`.
 std::vector<PairFlow> find_pair_flows(const Log& log, const std::vector<std::string>& sensors,

@@ -186,7 +186,7 @@ class Fit {
       const double share = passengers[route] / all;
       const double variance =
           own(route, route) - 2 * share * own.col(route).sum() + share * share * own.sum();
-      flows.push_back({normal_interval(share, std::sqrt(variance) / all, 1),
+      flows.push_back({normal_interval(share, std::sqrt(std::max(variance, 0.0)) / all, 1),
                        normal_interval(passengers[route], std::sqrt(own(route, route)))});
     }
     return flows;

@@ -14,52 +14,42 @@ std::size_t class_of(std::uint32_t gap) {
   return gap < 4 ? width : 2 * width - 3 + (gap >> (width - 2) & 1);
 }
 
-/// Sightings by sensor and second, summed up to each.
-class Arrivals {
- public:
-  explicit Arrivals(const Log& log) : ticks_(log.ticks()), sums_(log.sensors * (ticks_ + 1)) {
-    for (const Seen& seen : log.trails.items) {
-      ++sums_[seen.sensor * (ticks_ + 1) + seen.tick + 1];
+/// The pairs of sightings at one sensor, under one key, that are `first` to `last` seconds apart.
+double count_all_pairs(const Log& log, std::uint32_t first, std::uint32_t last) {
+  double pairs = 0;
+  for (std::size_t sensor = 0; sensor < log.sensors; ++sensor) {
+    const auto own = log.traffic[sensor];
+    double within = 0;
+    for (std::size_t begin = 0, end = 0; const auto [tick, count] : own) {
+      const std::uint32_t reach = std::min(last, log.until_change(log.time_of(tick)));
+      for (; end < own.size() && own[end].tick <= tick + reach; ++end) {
+        within += own[end].count;
+      }
+      for (; begin < end && own[begin].tick < tick + first; ++begin) {
+        within -= own[begin].count;
+      }
+      pairs += count * (first == 0 ? (within - 1) / 2 : within);
     }
-    std::partial_sum(sums_.begin(), sums_.end(), sums_.begin());
   }
-
-  /// From `first` up to `last` seconds after the sighting, inclusive.
-  double after(const Seen& seen, std::uint32_t first, std::uint32_t last) const {
-    const auto sum = [&](std::size_t lag) {
-      return sums_[seen.sensor * (ticks_ + 1) + std::min(seen.tick + lag, ticks_)];
-    };
-    return sum(last + std::size_t{1}) - sum(first);
-  }
-
- private:
-  std::size_t ticks_;
-  std::vector<std::uint32_t> sums_;
-};
+  return pairs;
+}
 
 /// The longest gap up to which one ID's sightings at a sensor are clearly closer than chance has
 /// them, or -1.
 Seconds find_repeat_window(const Log& log, Seconds longest) {
-  const Arrivals arrivals(log);
   Seconds window = -1;
   for (std::uint32_t first = 0, last = 0; first <= longest; first = last + 1, last = 3 * first) {
     last = std::min<Seconds>(last, longest);
     double same_id = 0;
-    double all = 0;
     for (std::size_t group = 0; group < log.trails.size(); ++group) {
       const auto trail = log.trails[group];
       for (std::size_t i = 0; i < trail.size(); ++i) {
-        const std::uint32_t reach = std::min(last, log.until_change(trail[i].time));
-        if (reach >= first) {
-          const double later = arrivals.after(trail[i], first, reach);
-          all += first == 0 ? (later - 1) / 2 : later;
-        }
         for (auto j = i + 1; j < trail.size() && trail[j].time - trail[i].time <= last; ++j) {
           same_id += trail[j].sensor == trail[i].sensor && trail[j].time - trail[i].time >= first;
         }
       }
     }
-    const double by_chance = all / log.ids();
+    const double by_chance = count_all_pairs(log, first, last) / log.ids();
     // Repeats also bunch the chance pairs, and so widen their spread.
     if (same_id - by_chance > 4 * std::sqrt(by_chance * (window < 0 ? 1 : 6)) + 1) {
       window = last;
@@ -80,6 +70,11 @@ void level_weights(Log& log) {
   for (Seen& seen : log.trails.items) {
     seen.weight = sums[seen.sensor] / counts[seen.sensor];
     log.bunching = std::max(log.bunching, 2.0 - seen.weight);
+  }
+  for (std::size_t sensor = 0; sensor < log.sensors; ++sensor) {
+    for (Arrivals& arrivals : log.traffic[sensor]) {
+      arrivals.count *= sums[sensor] / counts[sensor];
+    }
   }
 }
 
