@@ -34,7 +34,9 @@ class Memo {
   Value remember(std::uint64_t fingerprint, const Value& value) {
     if (!is_useless_ && values_.size() < kLargestSize) {
       values_.emplace(fingerprint, value);
-      is_useless_ = values_.size() >= kTrialSize && lookups_ < values_.size() / 32 * 33;
+      // Fewer hits than values drawn evenly from the largest memo would have had by now.
+      const std::size_t size = values_.size();
+      is_useless_ = size >= kTrialSize && lookups_ - size < size * size / (2 * kLargestSize);
     }
     return value;
   }
