@@ -72,52 +72,31 @@ bool decides(const LabelColumn& labels, const LabelColumn& column) {
   return true;
 }
 
-/// Drops the rows, and the labels that no other row has.
-void drop_rows(LabelColumn& column, const std::vector<bool>& is_dropped) {
+/// A row of units has no digit, and has only blanks and signs, or a unit in a column of numbers.
+bool is_first_row_units(const Columns& all) {
+  bool has_a_label = false;
+  bool has_a_unit = false;
+  for (const LabelColumn& column : all) {
+    const std::string& text = column.labels[column.codes[0]];
+    if (has_digit(text)) {
+      return false;
+    }
+    has_a_label = has_a_label || !plain_name(text).empty();
+    has_a_unit = has_a_unit || (names_a_unit(text) && !names_everybody(text) &&
+                                std::ranges::any_of(column.labels, is_number));
+  }
+  return all[0].codes.size() > 1 && (has_a_unit || !has_a_label);
+}
+
+void drop_first_row(LabelColumn& column) {
+  column.codes.erase(column.codes.begin());
   std::vector<std::optional<std::string>> used(column.labels.size());
-  std::size_t kept = 0;
-  for (std::size_t row = 0; row < is_dropped.size(); ++row) {
-    if (const std::uint32_t code = column.codes[row]; !is_dropped[row]) {
-      column.codes[kept++] = code;
+  for (const std::uint32_t code : column.codes) {
+    if (!used[code]) {
       used[code] = column.labels[code];
     }
   }
-  column.codes.resize(kept);
   relabel(column, used);
-}
-
-/// The row of units has no digit, and has only blanks and signs, or a unit in a column of numbers.
-void drop_units(Columns& all) {
-  const std::size_t rows = all[0].codes.size();
-  std::vector<bool> may_be_units(rows, true);
-  std::vector<bool> has_a_unit(rows);
-  std::vector<bool> has_a_label(rows);
-  for (const LabelColumn& column : all) {
-    const bool is_figures = std::ranges::any_of(column.labels, is_number);
-    std::vector<std::optional<std::pair<bool, bool>>> meanings(column.labels.size());
-    for (std::size_t row = 0; row < rows; ++row) {
-      const std::string& text = column.labels[column.codes[row]];
-      may_be_units[row] = may_be_units[row] && !has_digit(text);
-      if (may_be_units[row]) {
-        auto& meaning = meanings[column.codes[row]];
-        if (!meaning) {
-          meaning = {is_figures && !names_everybody(text) && names_a_unit(text),
-                     !plain_name(text).empty()};
-        }
-        has_a_unit[row] = has_a_unit[row] || meaning->first;
-        has_a_label[row] = has_a_label[row] || meaning->second;
-      }
-    }
-  }
-  std::vector<bool> is_units(rows);
-  for (std::size_t row = 0; row < rows; ++row) {
-    is_units[row] = may_be_units[row] && (has_a_unit[row] || !has_a_label[row]);
-  }
-  if (std::ranges::count(is_units, true) == 1 && rows > 1) {
-    for (LabelColumn& column : all) {
-      drop_rows(column, is_units);
-    }
-  }
 }
 
 /// Rows with a blank count as totals, as SQL's ROLLUP writes them.
@@ -125,8 +104,11 @@ void mark_totals(LabelColumn& column) {
   std::vector<std::optional<std::string>> renamed;
   renamed.reserve(column.labels.size());
   for (const std::string& label : column.labels) {
-    renamed.push_back(label.empty() || names_everybody(label) ? std::nullopt
-                                                              : std::optional(label));
+    const bool is_both_sexes = (column.key == "sex" || column.key == "gender") &&
+                               (label == "T" || lower_case(label) == "persons");
+    renamed.push_back(label.empty() || is_both_sexes || names_everybody(label)
+                          ? std::nullopt
+                          : std::optional(label));
   }
   relabel(column, renamed);
 }
@@ -151,7 +133,9 @@ class Sheet {
     if (all[0].codes.empty()) {
       throw InputError(formatted("{} has no rows", table.name()));
     }
-    drop_units(all);
+    if (is_first_row_units(all)) {
+      std::ranges::for_each(all, drop_first_row);
+    }
     std::vector<bool> is_taken(all.size());
     const auto take = [&](std::size_t column) {
       is_taken[column] = true;
@@ -318,7 +302,11 @@ class Sheet {
   void drop_measures(std::vector<std::string>& not_read) {
     for (std::size_t i = labels_.size(); i-- > 0;) {
       LabelColumn& column = labels_[i];
-      const bool is_only_guessed = !names_labels(column.name) && column.positions.empty() &&
+      // Among columns for places, one may be called Station.
+      const bool may_be_a_place = values_.size() > 1 && holds_numbers(column) &&
+                                  std::ranges::count(labels_, column.kind, &LabelColumn::kind) == 1;
+      const bool is_only_guessed = (!names_labels(column.name) || may_be_a_place) &&
+                                   column.positions.empty() &&
                                    (!source_.place || plain_name(*source_.place) != column.key);
       if ((column.kind != Kind::kSubgroup && !is_only_guessed) ||
           labels_.size() + times_.size() == 1) {

@@ -340,6 +340,22 @@ def test_a_wide_table_has_every_column_of_counts_read(cli, name):
     assert result["smallest_group"]["estimate"] == 2
 
 
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("date,Mill,Quay,Station\n2024-04-01,22,11,2\n2024-04-02,30,21,3", 3),
+        ("date,station,in,out\n2024-04-01,1,11,12\n2024-04-01,2,21,13", 0),
+        ("place,sex,count\na,Female,20\na,Persons,22", 3),
+        ("place,group,count\na,riders,22\na,of which adults,21", 3),
+        ("place,count\na,<5\nb,20\n\ndistrict,visitors\nnorth,23", 1),
+    ],
+)
+def test_layouts_of_statistical_offices(cli, text, status):
+    cli.write("table.csv", text + "\n")
+    cli.write("policy.toml", "[limits]\nsmallest_group = 5\n")
+    cli.run("check", "table.csv", "--policy", "policy.toml", "--kind", "counts", status=status)
+
+
 @pytest.mark.parametrize("header", ["origin,destination,trip_count", "origin_tract,dest_tract,n"])
 def test_the_limits_for_flows_hold_under_other_names(cli, header):
     cli.write("flows.csv", header + "\na,b,7\nb,a,30\n")

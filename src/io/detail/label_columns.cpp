@@ -109,6 +109,13 @@ std::vector<LabelColumn> read_text_columns(const Table& table) {
     Codes codes;
   };
   std::vector<std::vector<Share>> shares(thread_count(), std::vector<Share>(names.size()));
+  struct Stretch {
+    std::uint64_t order;
+    std::size_t worker;
+    std::size_t first;
+    std::size_t rows;
+  };
+  std::vector<std::vector<Stretch>> blocks(thread_count());
   const auto choose = [&](const Header& header) {
     if (header.names != names) {
       refuse_header(header, "has other columns than the first file",
@@ -117,6 +124,7 @@ std::vector<LabelColumn> read_text_columns(const Table& table) {
     return all;
   };
   table.scan(choose, [&](std::size_t worker, const RowBlock& block) {
+    blocks[worker].push_back({block.order, worker, shares[worker][0].codes.size(), block.rows});
     Codes codes;
     for (const std::size_t column : all) {
       Share& share = shares[worker][column];
@@ -125,6 +133,12 @@ std::vector<LabelColumn> read_text_columns(const Table& table) {
     }
     return true;
   });
+
+  std::vector<Stretch> stretches;
+  for (const std::vector<Stretch>& own : blocks) {
+    stretches.insert(stretches.end(), own.begin(), own.end());
+  }
+  std::ranges::stable_sort(stretches, {}, &Stretch::order);
 
   std::vector<LabelColumn> columns(names.size());
   parallel_tasks(names.size(), [&](std::size_t i) {
@@ -136,8 +150,8 @@ std::vector<LabelColumn> read_text_columns(const Table& table) {
     const MergedTexts merged = merge_texts(coders, table.is_csv());
     LabelColumn& column = columns[i];
     column = {.name = names[i], .key = plain_name(names[i])};
-    for (std::size_t worker = 0; worker < shares.size(); ++worker) {
-      for (const std::uint32_t code : shares[worker][i].codes) {
+    for (const auto& [order, worker, first, rows] : stretches) {
+      for (const std::uint32_t code : std::span(shares[worker][i].codes).subspan(first, rows)) {
         column.codes.push_back(code == kNoCode ? merged.texts.size()
                                                : merged.index_of[worker][code]);
       }

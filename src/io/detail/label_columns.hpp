@@ -10,8 +10,8 @@
 
 namespace ashtrace::detail {
 
-/// Every column of a table as text, without the spaces around it. Blanks and words for "no value"
-/// have the empty label.
+/// Every column of a table as text, in order, without the spaces around it. Blanks and words for
+/// "no value" have the empty label.
 std::vector<LabelColumn> read_text_columns(const Table& table);
 
 /// Those of one column, in byte order, and with no blanks.

@@ -161,6 +161,11 @@ void find_unnamed_totals(LabelledTable& table, std::vector<std::string>& notes) 
       continue;
     }
     read_pivot_totals(table, column);
+    for (const std::string& label : column.labels) {
+      if (column.labels.size() > 1 && lower_case(label).starts_with("of which")) {
+        column.subtotal = label;
+      }
+    }
     const bool is_finest = std::ranges::none_of(table.columns, [&](const LabelColumn& other) {
       return label_alike(column, other) && other.labels.size() > column.labels.size();
     });

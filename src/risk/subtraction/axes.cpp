@@ -324,8 +324,9 @@ std::vector<Axis> find_axes(const Tables& tables, const std::vector<Nesting>& ne
     for (const LabelColumn* column : all.columns) {
       if (!has_file && !column->subtotal.empty()) {
         throw InputError(formatted(
-            "'{}' seems to add up some of the other labels of its column, and may give a hidden "
-            "count away; give --nesting a file that says which it holds, as in place,district",
+            "'{}' seems to overlap other labels of its column, as a subtotal does, and may give a "
+            "count away; "
+            "give --nesting a file that says which labels hold which, as in place,district",
             column->subtotal));
       }
     }
