@@ -80,20 +80,19 @@ class Finder {
     return std::move(answer.ranges);
   }
 
-  /// Where ranges end takes far more work than whether they are narrow, so it has a limit of its
-  /// own, and leaves the leaks complete if it meets that.
-  void narrow(WantedSums wanted, std::span<Range> ranges) {
-    wanted.terms.starts.resize(ranges.size() + 1);
-    wanted.enough.assign(ranges.size(), Range::kUnbounded);
-    const SumRanges answer = bounds_.solve(wanted);
-    for (std::size_t i = 0; i < ranges.size(); ++i) {
-      ranges[i] = {std::max(ranges[i].low, answer.ranges[i].low),
-                   std::min(ranges[i].high, answer.ranges[i].high)};
+  /// Finds where the first `cells` ranges end too. That takes far more work than telling whether
+  /// they are narrow, so if it meets the limit, the leaks have a try of their own.
+  std::vector<Range> solve_to_the_ends(const WantedSums& wanted, std::size_t cells) {
+    WantedSums whole = wanted;
+    std::fill_n(whole.enough.begin(), cells, Range::kUnbounded);
+    auto [ranges, is_complete] = bounds_.solve(whole);
+    if (!is_complete) {
+      std::ranges::transform(ranges, solve(wanted), ranges.begin(), [](Range one, Range other) {
+        return Range{std::max(one.low, other.low), std::min(one.high, other.high)};
+      });
+      result_.notes.emplace_back("Some hidden cells may be narrowed further than is shown.");
     }
-    if (!answer.is_complete) {
-      result_.notes.emplace_back(
-          "The leaks are complete, but other cells may be narrowed further than is shown.");
-    }
+    return std::move(ranges);
   }
 
   void bound_cells_and_unknowns() {
@@ -117,11 +116,9 @@ class Finder {
       wanted.terms.add_group({&unknown, 1});
       wanted.enough.push_back(width_);
     }
-    std::vector<Range> ranges = solve(wanted);
+    const std::vector<Range> ranges =
+        needs_narrowed_ ? solve_to_the_ends(wanted, hidden.size()) : solve(wanted);
     ranges_.assign(ranges.begin() + std::ssize(hidden), ranges.end());
-    if (needs_narrowed_ && result_.is_complete) {
-      narrow(std::move(wanted), std::span(ranges).first(hidden.size()));
-    }
 
     result_.hidden_cells = hidden.size();
     for (std::size_t i = 0; i < hidden.size(); ++i) {

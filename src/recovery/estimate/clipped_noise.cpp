@@ -158,11 +158,12 @@ std::optional<ClippedNoise> by_occupied_places(const PublishedCounts& table,
       of_totals < 0.4 || of_totals > 2.5) {
     return std::nullopt;
   }
+  // People's moves add to the roughness, but cancel in the totals.
+  const double deviation = std::sqrt(variance * std::min(of_totals, 1.0));
   // Cells that stay empty were given no noise. Laplace noise that is rounded to 0 or less is this
   // far under zero.
-  const double scale = std::sqrt(variance) / std::numbers::sqrt2;
-  return ClippedNoise{std::sqrt(variance),
-                      5 * quiet.positive < quiet.cells ? 0 : 1 / std::expm1(1 / scale)};
+  const double scale = deviation / std::numbers::sqrt2;
+  return ClippedNoise{deviation, 5 * quiet.positive < quiet.cells ? 0 : 1 / std::expm1(1 / scale)};
 }
 
 }  // namespace
