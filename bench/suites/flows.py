@@ -1,9 +1,7 @@
 """Private flows at ε = 1, δ = 1e-6: error against a tuned Gaussian, and time against peers."""
 
-import sys
 from dataclasses import dataclass
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -11,10 +9,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from bench.count_baselines import Indices, Table, error
-from bench.count_peers import DELTA, EPSILON, SLOTS, START
 from bench.flow_baselines import Moves, best_gaussians, best_library_bounds
-from bench.harness import Run, ashtrace, city, print_table, scratch, timed
-from bench.suites.protect import print_peers
+from bench.harness import Run, ashtrace, city, print_table, scratch
+from bench.private_peers import DELTA, EPSILON, SLOTS, START
+from bench.suites.protect import print_peers, run_peers
 
 REPEATS = 3
 ZONES = 100
@@ -106,16 +104,9 @@ def compare_with_peers(town: Town) -> None:
     truth = moves.table()
     runs = (protect(town, "1w") for _ in range(REPEATS))
     ours, table, _ = min(runs, key=lambda each: each[0].seconds)
-    results = [("ashtrace", ours, error(table, truth))]
     bounds = best_library_bounds(moves, EPSILON, DELTA, np.random.default_rng(0))
-    for peer, package in (("OpenDP", "opendp"), ("PipelineDP", "pipeline-dp")):
-        output = scratch("flows-peer.parquet")
-        run = timed(
-            sys.executable, "-m", "bench.flow_peers", peer, town.trips, output, ZONES, *bounds
-        )
-        released = np.maximum(pq.read_table(output)["count"].to_numpy(), 0)
-        results.append((f"{peer} {version(package)}", run, error(released, truth)))
-    print_peers(results)
+    peers = run_peers(truth, "flows", town.trips, ZONES, *bounds)
+    print_peers([("ashtrace", ours, error(table, truth)), *peers])
 
 
 def run() -> None:

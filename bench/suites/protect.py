@@ -12,8 +12,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from bench.count_baselines import Indices, Table, Visits, error, expert, library
-from bench.count_peers import DELTA, EPSILON, SLOTS, START
 from bench.harness import Run, ashtrace, print_table, scratch, timed
+from bench.private_peers import DELTA, EPSILON, SLOTS, START
 
 REPEATS = 3
 # People, places, and other options of `simulate city`. The first is also given to the peers.
@@ -110,14 +110,19 @@ def compare_with_baselines(name: str, city: City) -> list[str]:
 def compare_with_peers(city: City) -> None:
     truth = city.visits.table()
     ours, table, _ = min((protect(city) for _ in range(REPEATS)), key=lambda each: each[0].seconds)
-    results = [("ashtrace", ours, error(table, truth))]
+    job = ("counts", city.traces, len(truth), SLOTS, 1)
+    print_peers([("ashtrace", ours, error(table, truth)), *run_peers(truth, *job)])
+
+
+def run_peers(truth: Table, table: str, rows: Path, *sizes: int) -> list[tuple[str, Run, float]]:
+    """`sizes` are the number of places, and a person's most cells and most rows in one."""
+    results = []
     for peer, package in (("OpenDP", "opendp"), ("PipelineDP", "pipeline-dp")):
-        output = scratch("protect-peer.parquet")
-        run = timed(
-            sys.executable, "-m", "bench.count_peers", peer, city.traces, len(truth), output
-        )
-        results.append((f"{peer} {version(package)}", run, error(read_table(output, city), truth)))
-    print_peers(results)
+        output = scratch("private-peer.parquet")
+        run = timed(sys.executable, "-m", "bench.private_peers", peer, table, rows, output, *sizes)
+        released = np.maximum(pq.read_table(output)["count"].to_numpy(), 0).reshape(truth.shape)
+        results.append((f"{peer} {version(package)}", run, error(released, truth)))
+    return results
 
 
 def print_peers(results: Sequence[tuple[str, Run, float]]) -> None:
