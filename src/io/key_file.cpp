@@ -4,8 +4,8 @@
 
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/text.hpp"
-#include "ashtrace/io/detail/toml_file.hpp"
 #include "ashtrace/io/output_file.hpp"
+#include "ashtrace/io/toml_file.hpp"
 
 namespace ashtrace {
 namespace {
@@ -19,17 +19,16 @@ std::string_view format_of(KeyUse use) {
 }  // namespace
 
 KeyFile read_key_file(const std::string& path, KeyUse use) {
-  const toml::table table = detail::read_toml(path, true);
-  if (table["format"].value_or(std::string_view()) != format_of(use)) {
+  const TomlTable table = TomlTable::read(path, true);
+  if (table.text("format") != format_of(use)) {
     throw InputError(formatted("{} is not an {} file", path, format_of(use)));
   }
-  if (const int version = table["version"].value_or(0); version != kVersion) {
+  if (const auto version = table.whole("version").value_or(0); version != kVersion) {
     throw InputError(formatted("{} has version {}, and this ashtrace reads only version {}", path,
                                version, kVersion));
   }
-  KeyFile key{
-      use, {}, table["period_s"].value_or(Seconds{-1}), table["start_s"].value_or(Seconds{-1})};
-  const std::string_view hex = table["key"].value_or(std::string_view());
+  KeyFile key{use, {}, table.whole("period_s").value_or(-1), table.whole("start_s").value_or(-1)};
+  const std::string hex = table.text("key").value_or("");
   std::size_t size = 0;
   if (sodium_hex2bin(key.secret.data(), key.secret.size(), hex.data(), hex.size(), nullptr, &size,
                      nullptr) != 0 ||

@@ -30,8 +30,7 @@ MovesReading read_moves(const TraceSource& source, SlotLength length, const Stay
     if (moves.people.items.empty()) {
       throw InputError(
           "nobody moves from a stay at one place to a stay at another; check --user, or try a "
-          "finer "
-          "--grid, a shorter --min-stay or a longer --max-gap");
+          "finer --grid, a shorter --min-stay or a longer --max-gap");
     }
     return {std::move(moves), std::move(summary)};
   }

@@ -13,7 +13,7 @@
 
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/text.hpp"
-#include "ashtrace/io/detail/formulas.hpp"
+#include "ashtrace/io/detail/csv_cell.hpp"
 #include "ashtrace/io/detail/roles.hpp"
 #include "ashtrace/io/detail/time_text.hpp"
 #include "ashtrace/io/wifi_files.hpp"
@@ -28,16 +28,6 @@ constexpr std::uint64_t kMostUnusableLines = 1000;
 constexpr const char* kNoUsableLine =
     "no line had a time, a sensor and a MAC address; write times as ISO 8601, or as seconds since "
     "1970";
-
-std::string to_cell(std::string_view text) {
-  const bool needs_quotes = text.find_first_of(",\"\r\n") != std::string_view::npos;
-  std::string cell = needs_quotes ? "\"" : "";
-  cell += detail::needs_guard(text) ? "'" : "";
-  for (const char letter : text) {
-    cell.append(letter == '"' ? 2 : 1, letter);
-  }
-  return needs_quotes ? cell + '"' : cell;
-}
 
 }  // namespace
 
@@ -180,7 +170,9 @@ bool SightingStream::set_sensor(std::string_view name) {
     if (name.empty() || find_address(name) || sensors_.size() == kMostSensors) {
       return false;
     }
-    sensors_.emplace_back(name, to_cell(name) + ',');
+    std::string cell;
+    detail::append_csv_cell(name, cell);
+    sensors_.emplace_back(name, cell + ',');
   }
   return true;
 }

@@ -7,6 +7,7 @@
 #include "ashtrace/base/parallel_order.hpp"
 #include "ashtrace/base/progress.hpp"
 #include "ashtrace/io/detail/arrow_batches.hpp"
+#include "ashtrace/io/detail/row_batches.hpp"
 #include "ashtrace/io/detail/table_formats.hpp"
 #include "ashtrace/io/memory_files.hpp"
 
@@ -75,14 +76,13 @@ void write_file(const std::string& path, Access access, const detail::TableConte
 }  // namespace
 
 void write_table(const std::string& path, const std::vector<Column>& columns, Access access) {
-  constexpr std::size_t kBatchRows = 100'000;
   std::size_t rows = 0;
   for (const Column& column : columns) {
     rows = std::max(rows, detail::size_of(column.values));
   }
-  write_table(path, columns, access, (rows + kBatchRows - 1) / kBatchRows, [&](std::size_t batch) {
-    Picks picks(std::min(kBatchRows, rows - batch * kBatchRows));
-    std::iota(picks.begin(), picks.end(), batch * kBatchRows);
+  detail::write_rows(path, columns, access, rows, [&](std::size_t first, std::size_t end) {
+    Picks picks(end - first);
+    std::iota(picks.begin(), picks.end(), first);
     return Batch(columns.size(), picks);
   });
 }

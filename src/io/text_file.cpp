@@ -8,6 +8,7 @@
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/io/detail/byte_source.hpp"
+#include "ashtrace/io/detail/csv_cell.hpp"
 #include "ashtrace/io/detail/typed_cells.hpp"
 #include "ashtrace/io/memory_files.hpp"
 
@@ -21,12 +22,7 @@ void check_size(const std::string& path, std::size_t size, std::size_t most_byte
 }
 
 void append_cell(std::string_view cell, bool is_last, std::string& bytes) {
-  const bool is_quoted = cell.find_first_of(",\"\r\n") != std::string_view::npos;
-  bytes += is_quoted ? "\"" : "";
-  for (const char byte : cell) {
-    bytes.append(byte == '"' ? 2 : 1, byte);
-  }
-  bytes += is_quoted ? "\"" : "";
+  detail::append_csv_cell(cell, bytes, false);
   bytes += is_last ? '\n' : ',';
 }
 

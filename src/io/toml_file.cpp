@@ -1,12 +1,15 @@
+// The library's code is compiled here, once.
+#define TOML_IMPLEMENTATION
 #include "ashtrace/io/toml_file.hpp"
 
+#include <toml++/toml.h>
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <sstream>
 
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/text.hpp"
-#include "ashtrace/io/detail/toml_file.hpp"
 
 namespace ashtrace {
 
@@ -17,6 +20,21 @@ struct TomlTable::Node {
 };
 
 namespace {
+
+toml::table read_toml(const std::string& path, bool is_secret) {
+  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) {
+    throw InputError(formatted("can't read {}: there is no such file", path));
+  }
+  try {
+    return toml::parse_file(path);
+  } catch (const toml::parse_error& error) {
+    if (error.source().begin.line == 0) {
+      throw InputError(formatted("can't read {}; check its permissions", path));
+    }
+    throw InputError(formatted("{}, line {}: {}", path, error.source().begin.line,
+                               is_secret ? "this is not a key file" : error.description()));
+  }
+}
 
 std::vector<const toml::node*> items_of(const toml::node* node) {
   if (node == nullptr) {
@@ -62,7 +80,7 @@ double number_of(const TomlTable& table, std::string_view key, const toml::node&
 }  // namespace
 
 TomlTable TomlTable::read(const std::string& path, bool is_secret) {
-  const auto file = std::make_shared<const toml::table>(detail::read_toml(path, is_secret));
+  const auto file = std::make_shared<const toml::table>(read_toml(path, is_secret));
   return TomlTable(std::make_shared<const Node>(path, file, file.get()));
 }
 

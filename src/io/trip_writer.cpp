@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <limits>
 
+#include "ashtrace/io/detail/row_batches.hpp"
 #include "ashtrace/io/table_writer.hpp"
 
 namespace ashtrace {
 namespace {
-
-constexpr std::size_t kBatchRows = 50'000;
 
 /// The columns of both ends, each with a blank after its last value.
 std::vector<Column> trip_columns(Places places, Times times) {
@@ -44,9 +43,8 @@ void write_trips(const std::string& path, const Trips& trips) {
     people.emplace_back();
     columns.insert(columns.begin(), {"user", std::move(people)});
   }
-  const auto make_batch = [&](std::size_t index) {
-    const std::size_t first = index * kBatchRows;
-    const std::size_t size = std::min(kBatchRows, trips.rows.size() - first);
+  const auto make_batch = [&](std::size_t first, std::size_t last) {
+    const std::size_t size = last - first;
     Batch batch;
     if (trips.has_riders) {
       Picks riders(trips.riders.begin() + first, trips.riders.begin() + first + size);
@@ -67,8 +65,7 @@ void write_trips(const std::string& path, const Trips& trips) {
     }
     return batch;
   };
-  write_table(path, columns, Access::kOwnerOnly, (trips.rows.size() + kBatchRows - 1) / kBatchRows,
-              make_batch);
+  detail::write_rows(path, columns, Access::kOwnerOnly, trips.rows.size(), make_batch);
 }
 
 void write_trips(const std::string& path, const TripRelease& release) {
@@ -77,9 +74,8 @@ void write_trips(const std::string& path, const TripRelease& release) {
   for (const TripGroup& group : release.groups) {
     starts.push_back(starts.back() + group.size);
   }
-  const auto make_batch = [&](std::size_t index) {
-    const std::uint64_t first = index * kBatchRows;
-    const std::uint64_t size = std::min<std::uint64_t>(kBatchRows, starts.back() - first);
+  const auto make_batch = [&](std::size_t first, std::size_t last) {
+    const std::size_t size = last - first;
     const std::size_t first_group = std::ranges::upper_bound(starts, first) - starts.begin() - 1;
     Batch batch;
     for (const Record Trip::* end : {&Trip::start, &Trip::end}) {
@@ -96,8 +92,8 @@ void write_trips(const std::string& path, const TripRelease& release) {
     }
     return batch;
   };
-  write_table(path, trip_columns(release.places, {release.clock, release.times}),
-              Access::kOwnerOnly, (starts.back() + kBatchRows - 1) / kBatchRows, make_batch);
+  detail::write_rows(path, trip_columns(release.places, {release.clock, release.times}),
+                     Access::kOwnerOnly, starts.back(), make_batch);
 }
 
 }  // namespace ashtrace

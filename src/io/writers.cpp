@@ -5,19 +5,15 @@
 #include <numeric>
 
 #include "ashtrace/io/detail/numbers.hpp"
+#include "ashtrace/io/detail/row_batches.hpp"
 
 namespace ashtrace {
 namespace {
 
-constexpr std::size_t kBatchRows = 100'000;
-
-std::size_t batches_for(std::size_t rows) { return (rows + kBatchRows - 1) / kBatchRows; }
-
 /// The items of one batch, and the group of each.
 template <typename T>
-std::pair<std::span<const T>, Picks> batch_of(const Groups<T>& groups, std::size_t batch) {
-  const std::size_t first = batch * kBatchRows;
-  const std::size_t last = std::min(first + kBatchRows, groups.items.size());
+std::pair<std::span<const T>, Picks> batch_of(const Groups<T>& groups, std::size_t first,
+                                              std::size_t last) {
   Picks group_of;
   group_of.reserve(last - first);
   for (std::size_t group =
@@ -45,15 +41,16 @@ void write_cells(const std::string& path, const Table& table, const CountsOf& co
   std::vector<Column> columns{time_column(table.timeline)};
   append(columns, place_columns(table.places));
   columns.push_back({"count", counts_of(std::span(table.cells.items).first(0))});
-  write_table(path, columns, Access::kUsual, batches_for(table.cells.items.size()),
-              [&](std::size_t index) {
-                auto [cells, slots] = batch_of(table.cells, index);
-                Batch batch(columns.size() - 1,
-                            collect<Picks>(cells, [](const auto& cell) { return cell.place; }));
-                batch[0] = std::move(slots);
-                batch.emplace_back(Values(counts_of(cells)));
-                return batch;
-              });
+  detail::write_rows(path, columns, Access::kUsual, table.cells.items.size(),
+                     [&](std::size_t first, std::size_t end) {
+                       auto [cells, slots] = batch_of(table.cells, first, end);
+                       Batch batch(columns.size() - 1, collect<Picks>(cells, [](const auto& cell) {
+                                     return cell.place;
+                                   }));
+                       batch[0] = std::move(slots);
+                       batch.emplace_back(Values(counts_of(cells)));
+                       return batch;
+                     });
 }
 
 template <typename Table, typename CountsOf>
@@ -61,14 +58,15 @@ void write_pairs(const std::string& path, const Table& table, const CountsOf& co
   std::vector<Column> columns{time_column(table.timeline)};
   append(columns, pair_columns(table.places));
   columns.push_back({"count", counts_of(std::span(table.cells.items).first(0))});
-  write_table(
-      path, columns, Access::kUsual, batches_for(table.cells.items.size()), [&](std::size_t index) {
-        auto [cells, slots] = batch_of(table.cells, index);
-        return Batch{std::move(slots),
-                     collect<Picks>(cells, [](const auto& cell) { return cell.origin; }),
-                     collect<Picks>(cells, [](const auto& cell) { return cell.destination; }),
-                     Values(counts_of(cells))};
-      });
+  detail::write_rows(path, columns, Access::kUsual, table.cells.items.size(),
+                     [&](std::size_t first, std::size_t end) {
+                       auto [cells, slots] = batch_of(table.cells, first, end);
+                       return Batch{
+                           std::move(slots),
+                           collect<Picks>(cells, [](const auto& cell) { return cell.origin; }),
+                           collect<Picks>(cells, [](const auto& cell) { return cell.destination; }),
+                           Values(counts_of(cells))};
+                     });
 }
 
 template <typename Cell>
@@ -133,9 +131,8 @@ void write_tracks(const std::string& path, const Tracks& tracks) {
     }
     columns.push_back({"confidence", std::move(shares)});
   }
-  const auto make_batch = [&](std::size_t index) {
-    const std::size_t first = index * kBatchRows;
-    const std::size_t size = std::min(kBatchRows, tracks.path.size() - first);
+  const auto make_batch = [&](std::size_t first, std::size_t end) {
+    const std::size_t size = end - first;
     const std::size_t slots = tracks.timeline.size();
     std::array<Picks, 4> picks{Picks(size), Picks(size), Picks(size), Picks(size)};
     auto& [users, times, places, percents] = picks;
@@ -161,7 +158,7 @@ void write_tracks(const std::string& path, const Tracks& tracks) {
     }
     return batch;
   };
-  write_table(path, columns, Access::kOwnerOnly, batches_for(tracks.path.size()), make_batch);
+  detail::write_rows(path, columns, Access::kOwnerOnly, tracks.path.size(), make_batch);
 }
 
 void write_records(const std::string& path, const Records& records) {
@@ -172,8 +169,8 @@ void write_records(const std::string& path, const Records& records) {
   if (!records.amounts.empty()) {
     columns.push_back({"amount", Numbers()});
   }
-  const auto make_batch = [&](std::size_t index) {
-    auto [rows, people] = batch_of(records.rows, index);
+  const auto make_batch = [&](std::size_t first, std::size_t end) {
+    auto [rows, people] = batch_of(records.rows, first, end);
     std::vector<Clock::Period> periods;
     const auto with_offset = [&](const Record& row) {
       const auto period = std::ranges::find_if(periods, [&](const Clock::Period& known) {
@@ -188,13 +185,12 @@ void write_records(const std::string& path, const Records& records) {
     batch.emplace_back(Values(Times{records.clock, collect<std::vector<Slot>>(rows, with_offset)}));
     batch.resize(up_to_places, collect<Picks>(rows, &Record::place));
     if (!records.amounts.empty()) {
-      const auto first = records.amounts.begin() + index * kBatchRows;
-      batch.emplace_back(Values(Numbers(first, first + rows.size())));
+      batch.emplace_back(
+          Values(Numbers(records.amounts.begin() + first, records.amounts.begin() + end)));
     }
     return batch;
   };
-  write_table(path, columns, Access::kOwnerOnly, batches_for(records.rows.items.size()),
-              make_batch);
+  detail::write_rows(path, columns, Access::kOwnerOnly, records.rows.items.size(), make_batch);
 }
 
 }  // namespace ashtrace

@@ -139,7 +139,7 @@ def test_a_few_rows_in_plain_seconds_give_wide_intervals(cli, method):
     [
         (route("r", "AB", []), "one for each leg"),
         (route("r", "AB", ["2min"]), "line 4"),
-        (route("r", "A", []) + "secs = 1", "no `secs`"),
+        (route("r", "A", []) + "secs = 1", "`secs` is not known"),
         (route("r", "A", []) * 2, "two routes"),
         (route("r", "XY", [60]), "check their names"),
         ("[[route]\n", "line 1"),

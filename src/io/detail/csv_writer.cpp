@@ -9,7 +9,7 @@
 #include <stdexcept>
 
 #include "ashtrace/base/parallel.hpp"
-#include "ashtrace/io/detail/formulas.hpp"
+#include "ashtrace/io/detail/csv_cell.hpp"
 #include "ashtrace/io/detail/numbers.hpp"
 #include "ashtrace/io/detail/table_formats.hpp"
 
@@ -18,18 +18,6 @@ namespace {
 
 /// Cells are copied in whole strides, which is far quicker than copying their exact lengths.
 constexpr std::size_t kStride = 32;
-
-void append_text(std::string_view value, std::string& text) {
-  // Every separator is quoted, as a spreadsheet may split at another than ours.
-  const bool is_quoted = value.find_first_of(",;\t\"\r\n") != std::string_view::npos ||
-                         value.starts_with(' ') || value.ends_with(' ') || value.starts_with('#');
-  text += is_quoted ? "\"" : "";
-  text += needs_guard(value) ? "'" : "";
-  for (const char byte : value) {
-    text.append(byte == '"' ? 2 : 1, byte);
-  }
-  text += is_quoted ? "\"" : "";
-}
 
 /// A column's values as CSV, each with the separator or newline after it.
 struct Rendered {
@@ -43,7 +31,7 @@ struct Rendered {
     starts.reserve(size + 1);
     for (std::size_t i = 0; i < size; ++i) {
       if (const auto* texts = std::get_if<Texts>(&values)) {
-        append_text((*texts)[i], bytes);
+        append_csv_cell((*texts)[i], bytes);
       } else if (const auto* integers = std::get_if<Integers>(&values)) {
         std::array<char, 24> digits;
         bytes.append(digits.data(),
