@@ -1,12 +1,13 @@
 #include "ashtrace/io/declared_domain.hpp"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/geo/area.hpp"
-#include "ashtrace/io/detail/time_text.hpp"
+#include "ashtrace/io/detail/header_signs.hpp"
+#include "ashtrace/io/detail/time_rules.hpp"
+#include "ashtrace/io/detail/trace_files.hpp"
 #include "ashtrace/io/detail/trace_plan.hpp"
 #include "ashtrace/io/geojson.hpp"
 #include "ashtrace/io/places_reader.hpp"
@@ -16,11 +17,9 @@ namespace ashtrace {
 namespace {
 
 detail::WrittenTime parse_limit(std::string_view option, const std::string& text) {
-  // 2106-01-01.
-  constexpr Seconds kEndOfTime = 4'291'747'200;
   const auto time = detail::parse_written_time(text, detail::DateOrder::kUnknown);
   if (!time || !time->has_date || time->depends_on_order || time->local < 0 ||
-      time->local > kEndOfTime) {
+      time->local > detail::kEndOfTime) {
     throw UsageError(formatted(
         "{} must be a time from 1970 to 2105 such as 2024-04-01 or 2024-04-01T06:00, not '{}'",
         option, text));
@@ -43,17 +42,6 @@ Clock declared_clock(const std::optional<std::string>& zone, const detail::Writt
         "Europe/Berlin");
   }
   return from.offset ? Clock::of_offset(*from.offset) : Clock();
-}
-
-/// The rows are read later, so a pipe would by then be empty.
-detail::Header header_of(const TraceSource& source) {
-  for (const std::string& path : source.paths) {
-    if (std::error_code ignored; std::filesystem::is_fifo(path, ignored)) {
-      throw UsageError(
-          formatted("{} is a pipe, and a private release reads it twice; save it as a file", path));
-    }
-  }
-  return detail::open_traces(source).header();
 }
 
 std::vector<Polygon> read_area(const std::string& argument, Frame frame) {
@@ -79,7 +67,7 @@ void declare_area(const TraceSource& source, const std::string& area, Domain& do
         "--area needs a --grid such as h3:8 or 500m; listed places and zones need no --area");
   }
   const Frame frame =
-      source.places ? domain.places.frame : detail::frame_in(header_of(source), source);
+      source.places ? domain.places.frame : detail::frame_in(detail::peek_header(source), source);
   domain.grid = domain.grid.value_or(Grid::default_for(frame));
   domain.grid->check_fits(frame);
   domain.places = cells_covering(*domain.grid, frame, read_area(area, frame));
@@ -87,19 +75,15 @@ void declare_area(const TraceSource& source, const std::string& area, Domain& do
 
 /// Every listed place is published with no noise, so rows of traces must not pass for the list.
 bool holds_traces(const detail::Header& list, const detail::Header& traces) {
-  const auto has = [&](const detail::Role& role) {
-    return std::ranges::any_of(
-        list.names, [&](const std::string& name) { return role.fits(detail::plain_name(name)); });
-  };
-  detail::Role people = detail::user_role({});
-  std::erase(people.names, "id");
+  const auto has = [&](const detail::Role& role) { return has_column(list, role); };
   return list.names == traces.names || detail::find_trip_columns(list, {}) ||
-         (has(people) && std::ranges::any_of(detail::time_roles({}), has));
+         (has(detail::sure_user_role({})) && std::ranges::any_of(detail::time_roles({}), has));
 }
 
 Places read_public_places(const TraceSource& source) {
-  const detail::Header traces = header_of(source);
-  if (holds_traces(header_of({.paths = {*source.places}, .encoding = source.encoding}), traces)) {
+  const detail::Header traces = detail::peek_header(source);
+  if (holds_traces(detail::peek_header({.paths = {*source.places}, .encoding = source.encoding}),
+                   traces)) {
     throw UsageError(
         formatted("--places {} has the columns of traces, so the release would show where people "
                   "were, with no noise; list the places from public facts, or give --area",
@@ -144,8 +128,7 @@ void check_is_wall_time(const Clock& clock, const Period& period) {
       even.offset != 0 || even.end < period.to) {
     throw InputError(
         "the times have an offset from UTC, and a private release can't take its time zone from "
-        "the "
-        "data; name it, as in --zone Europe/Berlin or --zone +09:00");
+        "the data; name it, as in --zone Europe/Berlin or --zone +09:00");
   }
 }
 

@@ -1,15 +1,13 @@
 #include "ashtrace/io/geojson.hpp"
 
 #include <algorithm>
-#include <cerrno>
 #include <cmath>
-#include <fstream>
 #include <nlohmann/json.hpp>
 #include <set>
-#include <system_error>
 
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/text.hpp"
+#include "ashtrace/io/text_file.hpp"
 
 namespace ashtrace {
 namespace {
@@ -147,12 +145,20 @@ Shapes to_shapes(Json root, const std::string& chosen) {
   return shapes;
 }
 
-/// Stops a file of nested brackets before it overflows the stack.
-bool is_shallow(int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
-  if (depth > 64) {
-    throw InputError("it is nested too deeply");
+/// Stops a file of nested brackets before it overflows the stack. The parser's own callback would
+/// take time quadratic in the number of features.
+void check_is_shallow(std::string_view text) {
+  int depth = 0;
+  bool is_quoted = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char mark = text[at];
+    at += mark == '\\' ? 1 : 0;
+    is_quoted = is_quoted != (mark == '"');
+    depth -= !is_quoted && (mark == ']' || mark == '}') ? 1 : 0;
+    if (!is_quoted && (mark == '[' || mark == '{') && ++depth > 64) {
+      throw InputError("it is nested too deeply");
+    }
   }
-  return true;
 }
 
 }  // namespace
@@ -171,12 +177,10 @@ bool is_geojson(std::string_view argument) { return !geojson_path(argument).empt
 
 Shapes read_geojson(std::string_view argument) {
   const std::string path = geojson_path(argument);
-  std::ifstream file(path);
-  if (!file) {
-    throw InputError(formatted("can't read {}: {}", path, std::generic_category().message(errno)));
-  }
+  const std::string text = read_text_file(path, std::size_t{1} << 30);
   try {
-    return to_shapes(Json::parse(file, is_shallow),
+    check_is_shallow(text);
+    return to_shapes(Json::parse(text),
                      std::string(argument.substr(std::min(path.size() + 1, argument.size()))));
   } catch (const Json::parse_error& error) {
     throw InputError(formatted("{} is not valid JSON in UTF-8, at byte {}", path, error.byte));

@@ -6,6 +6,8 @@
 
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/text.hpp"
+#include "ashtrace/io/detail/place_list.hpp"
+#include "ashtrace/io/detail/row_batches.hpp"
 #include "ashtrace/io/table_writer.hpp"
 #include "ashtrace/io/wifi_files.hpp"
 #include "ashtrace/wifi/ids.hpp"
@@ -94,8 +96,9 @@ SightingsReading read_sightings(const TableSource& source, Identifier identifier
     wanted.push_back({Type::kText, sensor_column_names()});
   }
   ReadTable table = read_discreetly(source, wanted);
-  SightingsReading reading{
-      {sensor ? std::vector{*sensor} : std::move(table.columns[2].texts), table.clock}};
+  PlaceMap trimmed =
+      detail::trim_names({.names = sensor ? std::vector{*sensor} : table.columns[2].texts});
+  SightingsReading reading{{std::move(trimmed.places.names), table.clock}};
   std::vector<std::string>& sensors = reading.sightings.sensors;
   if (sensors.size() > std::numeric_limits<SensorId>::max()) {
     throw InputError("there are more than 65,535 sensors; check the names of the columns");
@@ -112,7 +115,7 @@ SightingsReading read_sightings(const TableSource& source, Identifier identifier
     if (time == ReadColumn::kNoTime || at == ReadColumn::kNoText || !has_id) {
       ++reading.left_out;
     } else {
-      reading.sightings.items.emplace_back(time, at, id);
+      reading.sightings.items.emplace_back(time, trimmed.place_of[at], id);
     }
   }
   if (reading.sightings.items.empty()) {
@@ -123,7 +126,6 @@ SightingsReading read_sightings(const TableSource& source, Identifier identifier
 }
 
 void write_sightings(const std::string& path, const Sightings& sightings, Identifier identifier) {
-  constexpr std::size_t kBatchRows = 1 << 16;
   const bool are_addresses = identifier == Identifier::kAddress;
   Times times{sightings.clock, {}};
   Picks time_of;
@@ -138,9 +140,7 @@ void write_sightings(const std::string& path, const Sightings& sightings, Identi
     }
     time_of.push_back(times.values.size() - 1);
   }
-  const auto make_batch = [&](std::size_t index) {
-    const std::size_t first = index * kBatchRows;
-    const std::size_t end = std::min(first + kBatchRows, time_of.size());
+  const auto make_batch = [&](std::size_t first, std::size_t end) {
     Picks sensors;
     Integers ids;
     Texts addresses;
@@ -158,11 +158,11 @@ void write_sightings(const std::string& path, const Sightings& sightings, Identi
     batch.emplace_back(are_addresses ? Values(std::move(addresses)) : Values(std::move(ids)));
     return batch;
   };
-  write_table(path,
-              {{"time", std::move(times)},
-               {"sensor", sightings.sensors},
-               are_addresses ? Column{"mac", Texts()} : Column{"id", Integers()}},
-              Access::kOwnerOnly, (time_of.size() + kBatchRows - 1) / kBatchRows, make_batch);
+  detail::write_rows(path,
+                     {{"time", std::move(times)},
+                      {"sensor", sightings.sensors},
+                      are_addresses ? Column{"mac", Texts()} : Column{"id", Integers()}},
+                     Access::kOwnerOnly, time_of.size(), make_batch);
 }
 
 }  // namespace ashtrace

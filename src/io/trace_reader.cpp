@@ -5,6 +5,7 @@
 
 #include "ashtrace/base/parallel.hpp"
 #include "ashtrace/base/text.hpp"
+#include "ashtrace/io/detail/place_list.hpp"
 #include "ashtrace/io/detail/scanned_rows.hpp"
 #include "ashtrace/io/detail/trip_rows.hpp"
 
@@ -117,7 +118,8 @@ Records to_records(TraceRows& rows) {
 
 std::size_t count_padded(const std::vector<std::string>& ids) {
   return std::ranges::count_if(ids, [&](const std::string& id) {
-    return trim(id).size() < id.size() && std::ranges::binary_search(ids, trim(id));
+    const std::string bare = without_decimals(id);
+    return bare.size() < id.size() && std::ranges::binary_search(ids, bare);
   });
 }
 
@@ -135,9 +137,9 @@ void add_doubts(std::size_t people, std::size_t padded_people, const Places& pla
   for (const auto& [padded, word] :
        {std::pair(padded_people, "person"), std::pair(count_padded(places.names), "place")}) {
     if (padded > 0) {
-      summary.notes.push_back(
-          formatted("{} from another only by spaces around it, and so counts as another {}.",
-                    counted(padded, "ID differs", "IDs each differ"), word));
+      summary.notes.push_back(formatted(
+          "{} from another only by spaces around it or a \".0\", and so counts as another {}.",
+          counted(padded, "ID differs", "IDs each differ"), word));
     }
   }
 }

@@ -1,12 +1,11 @@
 #include "ashtrace/io/trip_reader.hpp"
 
 #include <algorithm>
-#include <filesystem>
 
-#include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/parallel.hpp"
-#include "ashtrace/base/text.hpp"
 #include "ashtrace/io/detail/scanned_rows.hpp"
+#include "ashtrace/io/detail/trace_files.hpp"
+#include "ashtrace/io/detail/trip_columns.hpp"
 
 namespace ashtrace {
 namespace {
@@ -78,13 +77,7 @@ TripReading to_trips(detail::TraceRows rows) {
 }  // namespace
 
 bool holds_trips(const TraceSource& source) {
-  for (const std::string& path : source.paths) {
-    if (std::error_code ignored; std::filesystem::is_fifo(path, ignored)) {
-      throw UsageError(
-          formatted("{} is a pipe, and this command reads it twice; save it as a file", path));
-    }
-  }
-  return detail::find_trip_columns(detail::open_traces(source).header(), source).has_value();
+  return detail::find_trip_columns(detail::peek_header(source), source).has_value();
 }
 
 TripReading read_trips(const TraceSource& source) {

@@ -10,7 +10,6 @@
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
-#include <sstream>
 #include <system_error>
 #include <utility>
 
@@ -31,6 +30,29 @@ Value or_refuse(arrow::Result<Value> result, const std::string& path) {
   return std::move(result).ValueUnsafe();
 }
 
+/// Packed data has the bytes of line ends too, so a long stretch with none is no table.
+std::string read_pipe(const std::string& path) {
+  constexpr std::size_t kLongestStretch = 64 << 20;
+  std::ifstream pipe(path, std::ios::binary);
+  std::string bytes;
+  std::string block(1 << 16, ' ');
+  for (std::size_t stretch = 0; pipe && stretch < kLongestStretch;) {
+    pipe.read(block.data(), std::ssize(block));
+    bytes.append(block, 0, pipe.gcount());
+    const bool has_end =
+        block.find('\n') != std::string::npos || block.find('\r') != std::string::npos;
+    stretch = has_end ? 0 : stretch + block.size();
+  }
+  if (pipe.good()) {
+    throw InputError(
+        formatted("{} goes on for {} MB with no end of a line", path, kLongestStretch >> 20));
+  }
+  if (!pipe.eof()) {
+    throw InputError(formatted("can't read {}: {}", path, std::generic_category().message(errno)));
+  }
+  return bytes;
+}
+
 }  // namespace
 
 StoredBytes::StoredBytes(std::string path) : path_(std::move(path)) {
@@ -40,9 +62,7 @@ StoredBytes::StoredBytes(std::string path) : path_(std::move(path)) {
   std::error_code not_regular;
   size_ = std::filesystem::file_size(path_, not_regular);
   if (not_regular) {
-    std::ostringstream text;
-    text << std::ifstream(path_, std::ios::binary).rdbuf();
-    piped_ = arrow::Buffer::FromString(std::move(text).str());
+    piped_ = arrow::Buffer::FromString(read_pipe(path_));
     size_ = piped_->size();
   }
 }

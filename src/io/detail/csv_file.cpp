@@ -8,15 +8,17 @@
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/io/detail/csv_layout.hpp"
 #include "ashtrace/io/detail/gps_files.hpp"
+#include "ashtrace/io/detail/other_formats.hpp"
 
 namespace ashtrace::detail {
 namespace {
 
 constexpr std::size_t kPieceBytes = 256 << 10;
 constexpr std::size_t kHeadBytes = 32 << 10;
+constexpr std::size_t kHeadLines = 8;
 /// Held back from each piece, so that the last piece has all of any footer.
 constexpr std::size_t kFooterBytes = 2 << 10;
-constexpr std::size_t kLongestRow = 64 << 20;
+constexpr std::size_t kLongestRow = 16 << 20;
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 /// Whole rows of text, and the room to take them apart in.
@@ -33,18 +35,34 @@ struct Piece {
   std::string_view text() const { return {bytes.data(), size}; }
 };
 
+[[noreturn]] void refuse_long_row(const std::string& path, std::size_t line) {
+  throw InputError(formatted(
+      "{}, line {}: the row is past the limit of {} MB; look for a quote that is never closed",
+      path, line, kLongestRow >> 20));
+}
+
 StartedText start_text(const std::string& path, std::shared_ptr<arrow::io::RandomAccessFile> file,
                        const std::optional<std::string>& encoding) {
   StartedText text{path, std::make_unique<ByteSource>(path, std::move(file), encoding)};
   std::string& head = text.head;
-  const auto is_line_end = [](char c) { return c == '\n' || c == '\r'; };
+  // Blank lines don't count, as the header may come after any number of them.
+  const auto lines = [&] {
+    std::size_t count = 0;
+    for (std::size_t at = 0; count < kHeadLines; ++count) {
+      at = head.find_first_of("\r\n", head.find_first_not_of(",\t;| \"\r\n", at));
+      if (at == std::string::npos) {
+        break;
+      }
+    }
+    return count;
+  };
   do {
     const std::size_t size = head.size();
     head.resize(std::max(2 * size, kHeadBytes));
     head.resize(size + text.source->read(head.data() + size, head.size() - size));
     text.is_whole = head.size() == size;
   } while (!text.is_whole && head.size() < kLongestRow &&
-           (head.size() < kHeadBytes / 2 || std::ranges::count_if(head, is_line_end) < 16));
+           (head.size() < kHeadBytes / 2 || lines() < kHeadLines));
   while (head.starts_with(kByteOrderMark)) {
     head.erase(0, kByteOrderMark.size());
   }
@@ -69,8 +87,15 @@ class CsvFile : public TableFile {
         held_[like->layout_.body - 1] == like->layout_.dialect.newline) {
       layout_ = like->layout_;
     } else {
+      if (!is_at_end_ && held_.find_first_of("\r\n") == std::string::npos) {
+        refuse_other_formats(path, held_);
+        refuse_long_row(path, 1);
+      }
       layout_ =
           find_layout(path, is_at_end_ ? held_ + "\r\n" : held_, options.roles, options.columns);
+      if (layout_.names.empty() && !is_at_end_) {
+        throw InputError(formatted("{} has no header in its first {} MB", path, kLongestRow >> 20));
+      }
     }
     held_.erase(0, layout_.body);
     next_line_ = title_lines + layout_.body_line;
@@ -150,7 +175,7 @@ class CsvFile : public TableFile {
       }
       if (piece.size > kLongestRow) {
         is_at_end_ = true;
-        refuse(next_line_, "the row is longer than 64 MB; look for a quote that is never closed");
+        refuse_long_row(header.path, next_line_);
       }
     }
     return piece.size > 0 && finish(piece);

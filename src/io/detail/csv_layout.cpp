@@ -2,14 +2,19 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/text.hpp"
+#include "ashtrace/io/detail/other_formats.hpp"
 
 namespace ashtrace::detail {
 namespace {
 
 constexpr std::size_t kMostTitleLines = 40;
+constexpr std::size_t kMostColumns = 250'000;
+/// Of a line that may be the header, only so many fields are looked at.
+constexpr std::size_t kMostNames = 200;
 constexpr auto kNowhere = std::string_view::npos;
 
 struct Line {
@@ -17,6 +22,8 @@ struct Line {
   std::size_t end = 0;
   std::vector<std::string> fields;
   bool is_padded = false;
+  /// Then only the first fields are kept.
+  bool is_too_wide = false;
 };
 
 /// The first rows that aren't blank, with their fields unquoted and trimmed, and empty ones at the
@@ -28,7 +35,11 @@ std::vector<Line> split_lines(std::string_view text, Dialect dialect, std::size_
   std::size_t at = 0;
   for (std::size_t row = 0, field = 0; row < marks.rows && lines.size() < most; ++row) {
     Line line{at};
+    line.is_too_wide = marks.row_ends[row] - field > kMostColumns;
     for (; field < marks.row_ends[row]; at = marks.field_ends[field++] + 1) {
+      if (line.is_too_wide && line.fields.size() == kMostNames) {
+        continue;
+      }
       std::string raw(text.substr(at, marks.field_ends[field] - at));
       line.is_padded = line.is_padded || raw.starts_with(' ') || raw.ends_with(' ');
       line.fields.emplace_back(trim(unquote(raw.data(), raw.data() + raw.size())));
@@ -45,15 +56,20 @@ std::vector<Line> split_lines(std::string_view text, Dialect dialect, std::size_
 }
 
 std::size_t count_roles(const Line& line, std::span<const Role> roles) {
-  constexpr std::size_t kMostNames = 200;
   std::vector<std::string> plain(std::min(line.fields.size(), kMostNames));
   std::ranges::transform(std::span(line.fields).first(plain.size()), plain.begin(), plain_name);
   // With no y beside it, x marks a cell that is withheld.
   if (std::ranges::count(plain, "y") == 0) {
     std::erase(plain, "x");
   }
+  // Most lines are rows, whose numbers and times need not be tried against every usual name.
+  std::vector<std::string> words = plain;
+  std::erase_if(words, [](const std::string& name) {
+    return std::ranges::none_of(name, [](unsigned char c) { return c > '9'; });
+  });
   return std::ranges::count_if(roles, [&](const Role& role) {
-    return std::ranges::any_of(plain, [&](const std::string& name) { return role.fits(name); });
+    return std::ranges::any_of(role.given ? plain : words,
+                               [&](const std::string& name) { return role.fits(name); });
   });
 }
 
@@ -66,17 +82,10 @@ bool looks_like_time(std::string_view text) {
                          (digits >= 10 && text.find_first_of(".,") == kNowhere));
 }
 
-void refuse_unless_text(const std::string& path, std::string_view head) {
-  if (head.starts_with("PK\3\4") || head.starts_with("\xd0\xcf\x11\xe0")) {
-    throw InputError(formatted(
-        "{} is a workbook or a zip archive; save or unpack it as CSV, gzip or Parquet", path));
-  }
-  const std::string_view start = head.substr(0, 1024);
-  if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff") ||
-      10 * std::ranges::count(start, '\0') > std::ssize(start)) {
-    throw InputError(formatted(
-        "{} is not UTF-8 text; if it is Unicode text from Windows, give --encoding utf-16", path));
-  }
+/// A field such as a row has, and the header of a long table doesn't.
+bool looks_like_value(std::string_view text) {
+  return looks_like_time(text) ||
+         (has_digit(text) && text.find_first_not_of("0123456789+-., ") == kNowhere);
 }
 
 /// As a row of units does, and a header doesn't.
@@ -103,11 +112,29 @@ char find_newline(std::string_view head) {
   return std::ranges::count(head, '\r') > (feeds == 0 ? 0 : 3 * feeds + 3) ? '\r' : '\n';
 }
 
+/// Unlike prose, it has no space after its marks.
+bool is_row_with_other_separator(std::string_view text, std::size_t width) {
+  return std::ranges::any_of(std::string_view(",\t;|"), [&](char mark) {
+    return std::cmp_equal(std::ranges::count(text, mark) + 1, width) &&
+           text.find(std::string{mark, ' '}) == kNowhere;
+  });
+}
+
 struct Candidate {
   std::tuple<std::size_t, bool, bool, bool, std::size_t> merit;
   Dialect dialect;
   Line line;
+  /// The line before it is a row like the one after it.
+  bool is_amid_rows = false;
 };
+
+bool are_like_rows(const Line& one, const Line& other) {
+  const auto time_column = [](const Line& line) {
+    return std::ranges::find_if(line.fields, looks_like_time) - line.fields.begin();
+  };
+  return one.fields.size() > 2 && one.fields.size() == other.fields.size() &&
+         time_column(one) < std::ssize(one.fields) && time_column(one) == time_column(other);
+}
 
 Candidate find_best_line(std::string_view head, std::span<const Role> roles, std::size_t width) {
   Candidate best;
@@ -127,7 +154,8 @@ Candidate find_best_line(std::string_view head, std::span<const Role> roles, std
                              fits > 0 && !repeats_a_word(lines[i]), fits > 0 && is_as_wide_as_next,
                              fits > 0 || separator != ' ' ? size : 0);
       if (best.line.fields.empty() || merit > best.merit) {
-        best = {merit, dialect, lines[i]};
+        best = {merit, dialect, lines[i],
+                i > 0 && i + 1 < lines.size() && are_like_rows(lines[i - 1], lines[i + 1])};
       }
     }
   }
@@ -163,20 +191,32 @@ bool is_total_word(std::string_view text) {
 
 CsvLayout find_layout(const std::string& path, std::string_view head, std::span<const Role> roles,
                       const std::vector<std::string>& columns) {
-  refuse_unless_text(path, head);
+  refuse_other_formats(path, head);
+  if (head.find_first_not_of(",\t;| \"\r\n") == kNowhere) {
+    return {.names = columns, .body = head.size()};
+  }
   const Candidate best = find_best_line(head, roles, columns.size());
   const Line& line = best.line;
   if (line.fields.empty()) {
-    return {.names = columns, .body = head.size()};
+    throw InputError(
+        formatted("{}: its first line never ends; look for a quote that is never closed", path));
+  }
+  if (line.is_too_wide) {
+    throw InputError(formatted("{} is past the limit of {} columns; give each value a row instead",
+                               path, with_commas(kMostColumns)));
   }
   if (line.fields.size() > columns.size() && !columns.empty()) {
-    throw InputError(formatted("{} has {}, but --columns names {}", path,
-                               counted(line.fields.size(), "column", "columns"), columns.size()));
+    throw InputError(formatted(
+        "{} has {}, but --columns names {}; give each a name, any word for those not wanted", path,
+        counted(line.fields.size(), "column", "columns"), columns.size()));
   }
   CsvLayout layout{best.dialect, columns.empty() ? line.fields : columns, true, line.is_padded};
   const std::size_t known = count_roles(line, roles);
-  layout.can_be_quoted = !columns.empty() || known > 1 ||
-                         (known == 1 && !std::ranges::any_of(line.fields, looks_like_time));
+  layout.can_be_quoted =
+      !columns.empty() || (known > 0 && std::ranges::none_of(line.fields, looks_like_value));
+  if (best.is_amid_rows && layout.can_be_quoted) {
+    throw InputError(formatted("{} has rows above its header; move the header to the top", path));
+  }
   layout.body = line.begin;
   if (columns.empty() || (known > 0 && std::ranges::none_of(line.fields, has_digit))) {
     layout.body = line.end;
@@ -206,7 +246,8 @@ std::size_t without_footer(std::string_view rows, const CsvLayout& layout, bool 
       const bool is_total =
           !keeps_totals && is_total_word(*first) && std::ranges::none_of(fields, looks_like_time);
       const bool is_note = fields.size() == 1 && fields[0].find(' ') != kNowhere &&
-                           fields[0].find_first_not_of("0123456789-/:. TZ+") != kNowhere;
+                           fields[0].find_first_not_of("0123456789-/:. TZ+") != kNowhere &&
+                           !is_row_with_other_separator(fields[0], layout.names.size());
       if (layout.names.size() == 1 || (!is_total && !is_note)) {
         break;
       }

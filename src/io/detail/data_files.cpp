@@ -8,6 +8,7 @@
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/io/detail/counts_layout.hpp"
 #include "ashtrace/io/detail/gps_files.hpp"
+#include "ashtrace/io/detail/header_signs.hpp"
 #include "ashtrace/io/detail/place_list.hpp"
 #include "ashtrace/io/detail/time_text.hpp"
 #include "ashtrace/io/detail/trip_columns.hpp"
@@ -38,13 +39,8 @@ bool lists_places(const InputFile& file, const std::optional<std::string>& encod
   }
 }
 
-bool has(const Header& header, const Role& role) {
-  return std::ranges::any_of(header.names,
-                             [&](const std::string& name) { return role.fits(plain_name(name)); });
-}
-
 bool has_time(const Header& header, const std::optional<std::string>& given) {
-  return given ? has(header, time_roles(given)[0]) : !find_time(header, {}).empty();
+  return given ? has_column(header, time_roles(given)[0]) : !find_time(header, {}).empty();
 }
 
 DataFiles sort_files(std::vector<InputFile> all, const std::optional<std::string>& encoding,
@@ -81,11 +77,10 @@ std::optional<std::string> DataFiles::pick_places(bool are_needed,
 }
 
 DataFiles list_data_files(const TraceSource& source) {
-  Role people = user_role(source.user);
-  std::erase(people.names, "id");
+  const Role people = sure_user_role(source.user);
   return sort_files(list_files(source.paths, source.places.value_or("")), source.encoding,
                     [&](const Header& header) {
-                      return has(header, people) || has_time(header, source.time) ||
+                      return has_column(header, people) || has_time(header, source.time) ||
                              find_trip_columns(header, {});
                     });
 }
@@ -93,7 +88,7 @@ DataFiles list_data_files(const TraceSource& source) {
 DataFiles list_data_files(const CountsSource& source) {
   return sort_files(list_files({source.path}, source.places.value_or("")), source.encoding,
                     [&](const Header& header) {
-                      return has(header, count_role(source.count)) ||
+                      return has_column(header, count_role(source.count)) ||
                              has_time(header, source.time) ||
                              std::ranges::any_of(header.names, [](const std::string& name) {
                                return names_a_time(name) || parse_time_of_day(name);

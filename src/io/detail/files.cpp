@@ -1,9 +1,7 @@
 #include "ashtrace/io/detail/files.hpp"
 
-#include <arrow/util/uri.h>
 #include <sys/stat.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <filesystem>
 #include <set>
@@ -11,62 +9,12 @@
 
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/text.hpp"
-#include "ashtrace/io/detail/gps_files.hpp"
+#include "ashtrace/io/detail/folders.hpp"
 #include "ashtrace/io/memory_files.hpp"
 
 namespace ashtrace::detail {
-namespace {
 
 namespace fs = std::filesystem;
-
-bool is_table_in_folder(const fs::path& relative) {
-  const auto is_hidden = [](const fs::path& part) {
-    return part.native().starts_with('.') || part.native().starts_with('_');
-  };
-  const FileKind kind = FileKind::of(relative);
-  const bool is_prose = lower_case(relative.stem().native()) == "readme" ||
-                        lower_case(relative.stem().native()).starts_with("licen");
-  return std::ranges::none_of(relative, is_hidden) && !is_prose &&
-         (kind.is_parquet() || kind.extension == ".csv" || kind.extension == ".tsv" ||
-          kind.extension == ".txt" || kind.extension == ".gpx" || kind.extension == ".plt" ||
-          relative.filename().native().starts_with("part-"));
-}
-
-/// The means of transport that GeoLife lists beside some people's logs.
-bool is_geolife_labels(const fs::path& path) {
-  return path.filename() == "labels.txt" && fs::is_directory(path.parent_path() / kGeoLifeLogs);
-}
-
-std::string partition_value(std::string_view escaped) {
-  return escaped == "__HIVE_DEFAULT_PARTITION__" ? "" : arrow::util::UriUnescape(escaped);
-}
-
-std::vector<InputFile> list_folder(const std::string& folder) {
-  std::vector<InputFile> files;
-  for (const auto& entry :
-       fs::recursive_directory_iterator(folder, fs::directory_options::follow_directory_symlink)) {
-    const fs::path relative = entry.path().lexically_relative(folder);
-    if (entry.is_directory() || !is_table_in_folder(relative) || is_geolife_labels(entry.path())) {
-      continue;
-    }
-    InputFile& file = files.emplace_back(entry.path());
-    for (const fs::path& part : relative.parent_path()) {
-      const std::string& name = part.native();
-      if (const auto equals = name.find('='); equals != std::string::npos) {
-        file.partition.emplace_back(name.substr(0, equals),
-                                    partition_value(name.substr(equals + 1)));
-      }
-    }
-  }
-  if (files.empty()) {
-    throw InputError(
-        formatted("{} holds no .csv, .tsv, .txt, .parquet, .gpx or .plt file", folder));
-  }
-  std::ranges::sort(files, {}, &InputFile::path);
-  return files;
-}
-
-}  // namespace
 
 FileKind FileKind::of(const std::string& path) {
   const fs::path name = lower_case(fs::path(path).filename().native());
@@ -114,11 +62,6 @@ std::vector<InputFile> list_files(const std::vector<std::string>& paths,
     throw InputError("there is no file to read");
   }
   return files;
-}
-
-bool would_be_listed(const std::string& folder, const std::string& file) {
-  // A path out of the folder starts with "..", which counts as hidden.
-  return is_table_in_folder(fs::path(file).lexically_relative(folder));
 }
 
 }  // namespace ashtrace::detail

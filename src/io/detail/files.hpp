@@ -24,12 +24,12 @@ struct InputFile {
   std::vector<std::pair<std::string, std::string>> partition;
 };
 
-/// The files themselves, and the tables in the folders at any depth, each once. Names that start
-/// with "." or "_" are passed over in a folder, as is `except`. Throws InputError.
+/// The files themselves, and the tables in the folders at any depth, each once. In a folder,
+/// `except` is passed over. Throws InputError, also as list_folder does.
 std::vector<InputFile> list_files(const std::vector<std::string>& paths,
                                   const std::string& except = "");
 
-/// Whether list_files would find `file` in `folder`. Both paths are canonical.
+/// Whether list_files would read or refuse `file` in `folder`. Both paths are canonical.
 bool would_be_listed(const std::string& folder, const std::string& file);
 
 }  // namespace ashtrace::detail

@@ -1,5 +1,6 @@
 #include "ashtrace/io/detail/roles.hpp"
 
+#include <arrow/util/utf8.h>
 #include <algorithm>
 
 #include "ashtrace/base/errors.hpp"
@@ -10,10 +11,11 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-/// Each of the nouns alone, and with the endings that IDs are given.
+/// Each of the nouns alone, and with the endings that IDs are given. Beside `stop_id`, `stop` is a
+/// name, which several may share.
 void add_with_ids(Names& names, std::initializer_list<const char*> nouns) {
   for (const char* noun : nouns) {
-    for (const char* ending : {"", "id", "code", "no", "number", "hash", "name"}) {
+    for (const char* ending : {"id", "", "code", "no", "number", "hash", "name"}) {
       names.push_back(std::string(noun) + ending);
     }
   }
@@ -62,6 +64,39 @@ std::vector<std::size_t> columns_where(const Names& names, const Fits& fits) {
     }
   }
   return columns;
+}
+
+Names user_names() {
+  Names names{"user"};
+  add_with_ids(names, {"user"});
+  names.emplace_back("uid");
+  add_with_ids(names, {"person", "customer", "pseudonym", "subscriber", "individual", "participant",
+                       "member", "client", "rider", "caller"});
+  // These as often hold a kind of fare or of phone, so they come after every other ID.
+  const Names kinds{"subscriber", "member", "client"};
+  std::erase_if(names, [&](const auto& name) { return std::ranges::count(kinds, name) > 0; });
+  names.insert(
+      names.end(),
+      {"pseid",      "pid",       "imsi",         "msisdn",    "callingnumber", "phonenumber",
+       "maid",       "adid",      "advertiserid", "deviceid",  "cardid",        "cardno",
+       "cardnumber", "accountid", "agentid",      "vehicleid", "taxiid",        "driverid",
+       "trackid",    "track",     "trajectoryid", "trajid",    "device",        "card"});
+  names.insert(names.end(), kinds.begin(), kinds.end());
+  names.emplace_back("id");
+  return names;
+}
+
+Names place_names(bool beside_coordinates) {
+  Names names{"place"};
+  add_with_ids(names, {"place", "tower", "celltower", "cell", "antenna", "stop", "station", "venue",
+                       "poi", "shop", "store", "sensor"});
+  names.insert(names.begin() + 3, {"locid", "locationid"});
+  if (!beside_coordinates) {
+    add_with_ids(names, {"location", "loc", "site", "merchant", "product", "item", "app", "grid",
+                         "mesh", "zone", "area", "region", "district"});
+    names.insert(names.end(), {"stockcode", "sku", "regid", "h3", "geohash"});
+  }
+  return names;
 }
 
 Role stamp_role() {
@@ -149,30 +184,14 @@ std::size_t Role::require(const Header& header, std::string_view remedy) const {
 }
 
 Role user_role(const std::optional<std::string>& given) {
-  Role role{"user", {}, given};
-  add_with_ids(role.names, {"user"});
-  role.names.emplace_back("uid");
-  add_with_ids(role.names, {"person", "customer", "pseudonym", "subscriber", "individual",
-                            "participant", "member", "client", "rider"});
-  role.names.insert(role.names.end(),
-                    {"pseid",        "pid",       "imsi",   "msisdn",   "maid",       "adid",
-                     "advertiserid", "deviceid",  "cardid", "cardno",   "cardnumber", "accountid",
-                     "agentid",      "vehicleid", "taxiid", "driverid", "trackid",    "track",
-                     "trajectoryid", "trajid",    "device", "card",     "id"});
-  return role;
+  static const Names kNames = user_names();
+  return {"user", kNames, given};
 }
 
 Role place_role(const std::optional<std::string>& given, bool beside_coordinates) {
-  Role role{"place", {}, given};
-  add_with_ids(role.names, {"place", "tower", "celltower", "cell", "antenna", "stop", "station",
-                            "venue", "poi", "shop", "store", "sensor"});
-  role.names.insert(role.names.begin() + 2, {"locid", "locationid"});
-  if (!beside_coordinates) {
-    add_with_ids(role.names, {"location", "loc", "site", "merchant", "product", "item", "app",
-                              "grid", "mesh", "zone", "area", "region", "district"});
-    role.names.insert(role.names.end(), {"stockcode", "sku", "regid", "h3", "geohash"});
-  }
-  return role;
+  static const Names kAlone = place_names(false);
+  static const Names kBeside = place_names(true);
+  return {"place", beside_coordinates ? kBeside : kAlone, given};
 }
 
 Role named_role(std::string word, const Names& names) {
@@ -217,6 +236,13 @@ std::vector<std::size_t> find_time(const Header& header, const std::optional<std
       plain_name(header.names[*other]) != "month") {
     return {*date, *other};
   }
+  // The day and the slot of YJMob100K. Beside `o`, `d` is a destination.
+  if (!whole && !date && !time && other && plain_name(header.names[*other]) == "t" &&
+      !Role{"origin", {"o"}}.find(header)) {
+    if (const auto day = Role{"date", {"d"}}.find(header)) {
+      return {*day, *other};
+    }
+  }
   for (const auto column : {whole, is_time_usual ? time : std::nullopt,
                             is_usual(date_role(), date) ? date : std::nullopt, time, date, other}) {
     if (column) {
@@ -250,6 +276,13 @@ std::optional<CoordinateColumns> find_coordinates(const Header& header,
 }
 
 void refuse_header(const Header& header, std::string_view problem, std::string_view remedy) {
+  arrow::util::InitializeUTF8();
+  if (!std::ranges::all_of(header.names,
+                           [](std::string_view name) { return arrow::util::ValidateUTF8(name); })) {
+    throw InputError(formatted(
+        "{} {}, and is not UTF-8; name its encoding, as in --encoding windows-1252, or {}",
+        header.path, problem, remedy));
+  }
   if (!header.can_be_quoted) {
     throw InputError(
         formatted("{} {}; {}. If it has no header, name its columns in order, as in --columns "

@@ -1,5 +1,6 @@
 #include "ashtrace/io/detail/scanned_rows.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "ashtrace/base/errors.hpp"
@@ -41,6 +42,37 @@ void check_coordinates(const Table& table, const TracePlan& plan, const RowEvide
   }
 }
 
+/// Bare dates would put a whole day in one slot, and make people look more alike than they are.
+void check_no_time_is_unread(const Table& table, const TraceRows& rows) {
+  const std::vector<std::string>& unread = rows.summary.columns_not_assessed;
+  const auto other = std::ranges::find_if(unread, [](const std::string& name) {
+    const std::string plain = plain_name(name);
+    return plain.ends_with("time") || plain.ends_with("hour");
+  });
+  if (other == unread.end()) {
+    return;
+  }
+  Clock::Period period{0, 0, 0};
+  for (const RowShare& share : rows.shares) {
+    for (const std::span<const CodedRow> chunk : share.rows.chunks()) {
+      for (const CodedRow& row : chunk) {
+        if (row.time < period.begin || row.time >= period.end) {
+          period = rows.clock.period_at(row.time);
+        }
+        if ((row.time + period.offset) % kDay != 0) {
+          return;
+        }
+      }
+    }
+  }
+  if (period.begin < period.end) {
+    throw InputError(formatted(
+        "{0}: the column '{1}' has only dates; if '{2}' has their times of day, give --time "
+        "'{1},{2}', and if not, --time '{1}'",
+        table.name(), rows.summary.columns.at("time"), *other));
+  }
+}
+
 [[noreturn]] void refuse_unusable(const Table& table, const ReadSummary& summary) {
   if (summary.rows_read == 0) {
     throw InputError(formatted("{} has a header but no rows", table.name()));
@@ -55,6 +87,9 @@ void check_coordinates(const Table& table, const TracePlan& plan, const RowEvide
   if (summary.left_out.contains("far_from_places")) {
     message +=
         " Check that the places are of the same area, with their coordinates in the same order.";
+  }
+  if (summary.left_out.contains("off_globe")) {
+    message += " Latitude and longitude must be in degrees; for metres, call the columns x and y.";
   }
   for (const std::string& note : summary.notes) {
     message += ' ' + note;
@@ -91,6 +126,10 @@ void settle_rows(const Table& table, const TracePlan& plan, const TimeRules& rul
     check_coordinates(table, plan, evidence, summary);
   }
   scanned.rows.clock = evidence.times.settle(table, rules, plan.use == RowUse::kTracks);
+  if (plan.time.size() == 1 && !plan.source.time && !plan.has_trips() &&
+      !plan.source.is_domain_declared) {
+    check_no_time_is_unread(table, scanned.rows);
+  }
   if (evidence.shown_twice > 0) {
     summary.notes.push_back(
         formatted("{} in an hour that the clocks showed twice, and went to the first.",

@@ -11,6 +11,7 @@
 #include "ashtrace/base/random.hpp"
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/io/detail/numbers.hpp"
+#include "ashtrace/io/detail/place_list.hpp"
 
 namespace ashtrace::detail {
 namespace {
@@ -47,6 +48,43 @@ DateOrder order_shown_by(std::string_view text) {
     return DateOrder::kUnknown;
   }
   return by_day ? DateOrder::kDayFirst : DateOrder::kMonthFirst;
+}
+
+struct DateAndTime {
+  std::string date;
+  std::string time;
+};
+
+/// Of columns named year, month and day, or hour, minute and second, beside one for the rest.
+DateAndTime join_parts(const RowBlock& block, std::span<const std::size_t> columns,
+                       std::size_t row) {
+  DateAndTime joined;
+  std::string year = "2000";
+  std::string month;
+  for (const std::size_t column : columns) {
+    std::string scratch;
+    const std::string_view text = trim(block.columns[column].text(row, scratch));
+    const std::string part = plain_name(block.header->names[block.sources[column]]);
+    const std::string number = without_decimals(text);
+    if (is_no_time(text)) {
+      return {};
+    }
+    if (part == "year") {
+      year = number.size() == 2 ? "20" + number : number;
+    } else if (part == "month") {
+      month = number;
+    } else if (joined.date.empty()) {
+      // A day that is a whole date needs no other part.
+      joined.date = month.empty() || number.size() > 2 ? std::string(text)
+                                                       : formatted("{}-{}-{}", year, month, number);
+    } else if (joined.time.empty()) {
+      joined.time = column == columns.back() ? text : number;
+    } else {
+      joined.time += ':' + number;
+    }
+  }
+  joined.time = joined.time.empty() ? "0:00" : joined.time;
+  return joined;
 }
 
 }  // namespace
@@ -174,7 +212,15 @@ std::optional<Moment> TimeReader::read(std::string_view date, std::string_view t
   }
   auto clock = parse_time_of_day(time);
   const auto figure = clock ? std::nullopt : parse_number(time, LoneMark::kDecimal);
-  if (figure && *figure >= 0 && *figure <= 24) {
+  if (const Seconds step = rules_->step; step > 0 && step < kDay) {
+    // The format says what a bare number counts from midnight.
+    if (const auto steps = parse_number(time, LoneMark::kDecimal)) {
+      const double seconds = *steps * step / rules_->ticks;
+      clock = seconds >= 0 && seconds <= kDay
+                  ? std::optional(WrittenTime{std::llround(seconds), std::nullopt, false})
+                  : std::nullopt;
+    }
+  } else if (figure && *figure >= 0 && *figure <= 24) {
     clock = WrittenTime{std::llround(*figure * kHour), std::nullopt, false};
   }
   const auto day = rules_->pattern.empty()
@@ -262,8 +308,15 @@ void TimeReader::read(const RowBlock& block, std::span<const std::size_t> column
     if (!moment) {
       std::string date;
       const bool is_date_fine =
-          columns.size() > 1 && parse_written_time(first.text(row, date), rules_->order);
-      refuse(block, row, columns[is_date_fine && rules_->pattern.empty() ? 1 : 0]);
+          columns.size() > 1 &&
+          (parse_written_time(first.text(row, date), rules_->order) ||
+           parse_number(first.text(row, date), LoneMark::kDecimal).value_or(1e9) < 10'000);
+      if (is_date_fine && rules_->pattern.empty()) {
+        block.refuse(row, columns[1],
+                     "this can't be read as a time of day; write it as 08:10 or 081000 or, if it "
+                     "counts from midnight, give its step, as in --time-format 30min or s");
+      }
+      refuse(block, row, columns[0]);
     }
     return *moment;
   };
@@ -278,8 +331,21 @@ void TimeReader::read(const RowBlock& block, std::span<const std::size_t> column
   if (row < block.rows) {
     fingerprint_rows(block, columns, fingerprints_);
   }
+  const bool has_parts =
+      columns.size() > 2 || (columns.size() == 2 &&
+                             plain_name(block.header->names[block.sources[columns[0]]]) == "month");
   for (std::string date; row < block.rows; ++row) {
     moments[row] = memo_.get(fingerprints_[row], [&] {
+      if (has_parts) {
+        const DateAndTime joined = join_parts(block, columns, row);
+        const auto moment = read(joined.date, joined.time);
+        if (!moment) {
+          block.refuse(row, columns[0],
+                       "the parts of the time, from this column on, make no time; correct them, or "
+                       "name the columns with --time");
+        }
+        return *moment;
+      }
       return or_refuse(columns.size() == 1 ? read_cell(first, row)
                                            : read(first.text(row, date),
                                                   block.columns[columns[1]].text(row, scratch_)),

@@ -100,6 +100,16 @@ Table open_traces(const TraceSource& source) {
   return open_table(source, list_data_files(source).data);
 }
 
+Header peek_header(const TraceSource& source) {
+  for (const std::string& path : source.paths) {
+    if (std::error_code ignored; std::filesystem::is_fifo(path, ignored)) {
+      throw UsageError(
+          formatted("{} is a pipe, and this command reads it twice; save it as a file", path));
+    }
+  }
+  return open_traces(source).header();
+}
+
 TraceFiles open_trace_files(const TraceSource& source) {
   DataFiles listed = list_data_files(source);
   TraceFiles files{open_table(source, std::move(listed.data)), source};
@@ -123,7 +133,9 @@ void refuse_without_people(const Header& header, const TraceSource& source) {
   const auto coordinates = find_coordinates(header, source.lat, source.lon);
   const auto name = place_role(source.place, false).find(header);
   std::string remedy = "name it with --user";
-  if (count_role({}).find(header) || std::ranges::count_if(header.names, names_a_time) > 1 ||
+  const auto times = std::ranges::count_if(header.names, names_a_time);
+  // A row of traces that passes for a header has a time, and a number that could be an hour.
+  if (count_role({}).find(header) || times > (header.can_be_quoted || name ? 1 : 2) ||
       (has_time && !coordinates && !name)) {
     remedy += ", or if the file holds counts and not traces, give it to ashtrace recover";
   } else {

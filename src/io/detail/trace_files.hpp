@@ -19,6 +19,10 @@ struct TraceFiles {
 /// Throws InputError where an assumption would be doubtful, or would decide a private release.
 TraceFiles open_trace_files(const TraceSource& source);
 
+/// The first header, ahead of reading the rows. Throws UsageError for a pipe, which would by then
+/// be empty.
+Header peek_header(const TraceSource& source);
+
 /// Says what the file seems to be instead, or how to name its people.
 [[noreturn]] void refuse_without_people(const Header& header, const TraceSource& source);
 

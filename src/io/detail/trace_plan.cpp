@@ -26,6 +26,42 @@ std::optional<Grid> grid_for(const TraceSource& source) {
   return source.onto ? Grid::behind(*source.onto) : std::nullopt;
 }
 
+/// The columns that were found for the time and, where it is spread over more, its other parts.
+std::vector<std::size_t> with_other_parts(const Header& header, std::vector<std::size_t> columns) {
+  if (columns.empty()) {
+    return columns;
+  }
+  const auto find = [&](const char* part) { return Role{part, {part}}.find(header); };
+  if (columns.front() == find("day") && find("month")) {
+    columns.insert(columns.begin(), *find("month"));
+    if (const auto year = find("year")) {
+      columns.insert(columns.begin(), *year);
+    }
+  }
+  if (columns.size() > 1 && columns.back() == find("hour") && find("minute")) {
+    columns.push_back(*find("minute"));
+    if (const auto second = find("second")) {
+      columns.push_back(*second);
+    }
+  }
+  return columns;
+}
+
+/// A network uses a cell's number again in each location area. Places from a list have the names
+/// that it gives them.
+std::optional<std::size_t> find_location_area(const Header& header, std::size_t name,
+                                              const TraceSource& source) {
+  const Role cell{"cell", {"cell", "cellid", "ci", "cid"}};
+  const auto has_area = [](const std::string& place) {
+    return place.find('-') != std::string::npos;
+  };
+  const bool is_listed =
+      source.places || (source.onto && std::ranges::none_of(source.onto->names, has_area));
+  return is_listed || !cell.fits(plain_name(header.names[name]))
+             ? std::nullopt
+             : Role{"location area", {"lac", "lacid"}}.find(header);
+}
+
 /// Other commands notice when every row has another ID. A private release may not look, and would
 /// protect one row or one trip in the name of a person.
 void check_is_person(const Header& header, const ReadSummary& columns, bool are_trips) {
@@ -120,7 +156,8 @@ void TracePlan::plan_trace(const Header& first) {
   }
   user = add("user", *people);
   if (source.needs_times) {
-    add_time("", find_time(first, source.time), time);
+    const std::vector<std::size_t> columns = find_time(first, source.time);
+    add_time("", source.time ? columns : with_other_parts(first, columns), time);
     if (time.empty()) {
       refuse_header(first, "has no column for the time", "name it with --time");
     }
@@ -132,6 +169,9 @@ void TracePlan::plan_trace(const Header& first) {
                   "name it with --lat and --lon, or with --place");
   }
   place = add_place("", {{}, name, coordinates});
+  if (const auto area = place.name ? find_location_area(first, *name, source) : std::nullopt) {
+    location_area = add("place", *area);
+  }
 }
 
 void TracePlan::plan_trip(const TripColumns& trip) {

@@ -53,7 +53,8 @@ class TracePlan {
   std::optional<std::size_t> confidence;
   std::vector<std::size_t> known;
   PlaceRules place;
-
+  /// The location area, within which alone the cell that names the place has a number of its own.
+  std::optional<std::size_t> location_area;
   /// That of the options, or else of the first file.
   std::optional<std::string> zone;
   /// The grid that the places end up on, if any.

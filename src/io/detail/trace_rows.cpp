@@ -8,6 +8,7 @@
 #include "ashtrace/base/parallel.hpp"
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/io/detail/numbers.hpp"
+#include "ashtrace/io/detail/place_list.hpp"
 #include "ashtrace/io/detail/scanned_rows.hpp"
 #include "ashtrace/io/detail/time_reader.hpp"
 #include "ashtrace/io/detail/trace_files.hpp"
@@ -46,7 +47,8 @@ class alignas(64) RowReader {
         places(plan.place),
         plan_(plan),
         rules_(rules),
-        known_parts_(plan.known.size()) {}
+        known_parts_(plan.known.size()),
+        recent_times_(plan.use == RowUse::kTracks ? 16381 : 0) {}
 
   void read(const RowBlock& block) {
     if (plan_.user) {
@@ -56,7 +58,8 @@ class alignas(64) RowReader {
       person_codes_.assign(block.rows, kNoCode);
     }
     read_times(block, plan_.time, moments_);
-    places.encode(block, place_codes_, 0, eras_of(moments_));
+    places.encode(plan_.location_area ? with_areas(block) : block, place_codes_, 0,
+                  eras_of(moments_));
     rows_read += block.rows;
     if (plan_.has_trips()) {
       read_end_times(block);
@@ -98,6 +101,24 @@ class alignas(64) RowReader {
     } else {
       times.read(block, columns, moments);
     }
+  }
+
+  /// The block with each cell named "AREA-CELL".
+  const RowBlock& with_areas(const RowBlock& block) {
+    check_ids_are_whole(block, *plan_.place.name);
+    cell_names_.resize(block.rows);
+    std::string scratch;
+    for (std::size_t row = 0; row < block.rows; ++row) {
+      std::string& name = cell_names_[row];
+      name = block.columns[*plan_.place.name].text(row, scratch);
+      if (!is_missing(name)) {
+        name.insert(0, 1, '-').insert(0, block.columns[*plan_.location_area].text(row, scratch));
+      }
+    }
+    cell_views_.assign(cell_names_.begin(), cell_names_.end());
+    renamed_ = block;
+    renamed_.columns[*plan_.place.name] = {.texts = cell_views_.data()};
+    return renamed_;
   }
 
   std::span<const Era> eras_of(const std::vector<Moment>& moments) {
@@ -261,11 +282,14 @@ class alignas(64) RowReader {
   std::vector<Moment> end_moments_;
   Codes end_codes_;
   std::vector<Era> eras_;
+  std::vector<std::string> cell_names_;
+  std::vector<std::string_view> cell_views_;
+  RowBlock renamed_;
   std::vector<std::uint32_t> kept_;
   std::vector<TextCoder> known_parts_;
   std::vector<std::uint64_t> fingerprints_;
   Memo<std::uint8_t> percents_;
-  std::array<Moment, 16381> recent_times_;
+  std::vector<Moment> recent_times_;
 };
 
 using Readers = std::deque<RowReader>;
@@ -308,17 +332,17 @@ void merge_offsets(const TimeRules& rules, const Readers& readers, TraceRows& ro
   }
 }
 
-/// A stray space must not give one person two people's share of a private release, or of a group
-/// of trips.
+/// A stray space, or the ".0" of a data frame, must not give one person two people's share of a
+/// private release, or of a group of trips.
 void join_padded(MergedTexts& people) {
-  const auto is_padded = [](const std::string& id) { return trim(id).size() < id.size(); };
+  const auto is_padded = [](const std::string& id) { return without_decimals(id) != id; };
   if (std::ranges::none_of(people.texts, is_padded)) {
     return;
   }
   TextCoder bare;
   Codes code_of;
   for (const std::string& id : people.texts) {
-    code_of.push_back(bare.code_of(trim(id)));
+    code_of.push_back(bare.code_of(without_decimals(id)));
   }
   MergedTexts joined = merge_texts(std::array<const TextCoder*, 1>{&bare}, false);
   people.texts = std::move(joined.texts);

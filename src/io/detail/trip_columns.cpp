@@ -1,9 +1,11 @@
 #include "ashtrace/io/detail/trip_columns.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/text.hpp"
+#include "ashtrace/io/detail/header_signs.hpp"
 
 namespace ashtrace::detail {
 namespace {
@@ -19,11 +21,6 @@ struct EndWords {
   Names times;
   Names places;
 };
-
-bool has(const Header& header, const Role& role) {
-  return std::ranges::any_of(header.names,
-                             [&](const std::string& name) { return role.fits(plain_name(name)); });
-}
 
 /// A rented bike is checked out at the start, and a smart card at the end.
 std::array<EndWords, 2> end_words(bool is_rental) {
@@ -78,18 +75,28 @@ struct EndRoles {
   }
 
   bool has_time(const Header& header) const {
-    return has(header, stamp) || has(header, date) || has(header, time) || has(header, bare_time);
+    return has_column(header, stamp) || has_column(header, date) || has_column(header, time) ||
+           has_column(header, bare_time);
   }
 
   bool has_place(const Header& header) const {
-    return has(header, place) || has(header, bare_place) || has(header, coordinates[0]) ||
-           has(header, coordinates[2]);
+    return has_column(header, place) || has_column(header, bare_place) ||
+           has_column(header, coordinates[0]) || has_column(header, coordinates[2]);
   }
 
   Role stamp, date, time, bare_time, bare_place, place, place_beside_coordinates;
   /// As coordinate_roles.
   std::vector<Role> coordinates;
 };
+
+/// Those of the start and of the end. Their hundreds of names are made once.
+const std::array<EndRoles, 2>& roles_of_ends(bool is_rental) {
+  const auto make = [](const std::array<EndWords, 2>& words) {
+    return std::array{EndRoles(words[0]), EndRoles(words[1])};
+  };
+  static const std::array kRoles{make(end_words(false)), make(end_words(true))};
+  return kRoles[is_rental ? 1 : 0];
+}
 
 std::vector<std::size_t> find_end_time(const Header& header, const EndRoles& roles,
                                        std::optional<std::size_t> shared_date) {
@@ -114,7 +121,7 @@ EndColumns find_end(const Header& header, const EndRoles& roles,
   for (const std::size_t north : {0, 2}) {
     const Role& y = roles.coordinates[north];
     const Role& x = roles.coordinates[north + 1];
-    if (!end.coordinates && (has(header, y) || has(header, x))) {
+    if (!end.coordinates && (has_column(header, y) || has_column(header, x))) {
       constexpr std::string_view kRemedy = "name the columns with --trip-start and --trip-end";
       end.coordinates = {y.require(header, kRemedy), x.require(header, kRemedy), north == 0};
     }
@@ -156,18 +163,18 @@ Role rider_role(const std::optional<std::string>& given) {
 /// Fixes along a trip often carry its start and end as well.
 bool has_own_point(const Header& header) {
   const auto has_any = [&](const std::vector<Role>& roles) {
-    return std::ranges::any_of(roles, [&](const Role& role) { return has(header, role); });
+    return std::ranges::any_of(roles, [&](const Role& role) { return has_column(header, role); });
   };
   const std::vector<Role> times = time_roles({});
   return has_any({times[0], times[2]}) && has_any(coordinate_roles({}, {}));
 }
 
 std::optional<TripColumns> find_usual_ends(const Header& header) {
-  const auto words = end_words(std::ranges::any_of(header.names, [](const std::string& name) {
-    return plain_name(name).starts_with("return");
-  }));
-  const EndRoles start(words[0]);
-  const EndRoles end(words[1]);
+  const auto& [start, end] =
+      roles_of_ends(std::ranges::any_of(header.names, [](const std::string& name) {
+        return plain_name(name).starts_with("return");
+      }));
+
   if (!start.has_time(header) || !start.has_place(header) || !end.has_place(header)) {
     return std::nullopt;
   }
@@ -187,8 +194,7 @@ std::optional<std::string> user_column(const TraceSource& source) {
 
 std::vector<Role> trip_roles(const TraceSource& source) {
   std::vector<Role> all;
-  for (const EndWords& words : end_words(false)) {
-    const EndRoles roles(words);
+  for (const EndRoles& roles : roles_of_ends(false)) {
     all.insert(all.end(), {roles.stamp, roles.date, roles.time, roles.bare_time, roles.place,
                            roles.coordinates[0], roles.coordinates[1]});
   }
