@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "ashtrace/solve/transport.hpp"
 
@@ -40,46 +41,63 @@ Choice choose(std::span<const Gain> candidates, std::span<const std::int64_t> pr
   return {column, best - second};
 }
 
-void solve(const Groups<Gain>& candidates, const Numbers& rows,
-           std::span<const std::uint32_t> capacities, Seats& seats) {
-  std::vector<Arc> arcs;
-  for (std::uint32_t i = 0; i < rows.size(); ++i) {
-    seats.column_of[rows[i]] = kUnmatched;
-    for (const Gain& candidate : candidates[rows[i]]) {
-      arcs.push_back({i, candidate.column, candidate.gain});
-    }
-  }
-  Transport transport(Numbers(rows.size(), 1), capacities);
-  transport.add(arcs);
-  transport.solve();
-  for (const Shipment& shipment : transport.shipments()) {
-    seats.column_of[rows[shipment.row]] = shipment.column;
-  }
-  for (std::uint32_t column = 0; column < capacities.size(); ++column) {
-    seats.prices[column] = transport.price(column);
-  }
+std::int32_t gain_at(std::span<const Gain> candidates, std::uint32_t column) {
+  return std::ranges::find(candidates, column, &Gain::column)->gain;
 }
 
 bool is_content(std::span<const Gain> candidates, std::uint32_t column,
                 std::span<const std::int64_t> prices) {
-  const Choice choice = choose(candidates, prices);
-  if (choice.column == column) {
-    return true;
+  const std::int64_t profit = gain_at(candidates, column) - prices[column];
+  return profit >= 0 && std::ranges::all_of(candidates, [&](const Gain& candidate) {
+           return candidate.gain - prices[candidate.column] <= profit;
+         });
+}
+
+/// Seats the `unsure` rows in the room that the `sure` ones, which have their seats, leave. Any of
+/// those that the prices make discontent joins in, until the optimum is proven.
+void solve(const Groups<Gain>& candidates, Numbers unsure, Numbers sure,
+           std::span<const std::uint32_t> room, Seats& seats) {
+  Transport transport(Numbers(unsure.size(), 1), room, sure.size());
+  const bool is_crowded = !sure.empty();
+  std::vector<Arc> arcs;
+  std::uint32_t listed = 0;
+  do {
+    for (arcs.clear(); listed < unsure.size(); ++listed) {
+      for (const Gain& candidate : candidates[unsure[listed]]) {
+        arcs.push_back({listed, candidate.column, candidate.gain});
+      }
+    }
+    transport.add(arcs);
+    transport.solve(is_crowded);
+    for (std::uint32_t column = 0; column < room.size(); ++column) {
+      seats.prices[column] = transport.price(column);
+    }
+    std::erase_if(sure, [&](std::uint32_t row) {
+      const std::uint32_t column = seats.column_of[row];
+      if (is_content(candidates[row], column, seats.prices)) {
+        return false;
+      }
+      transport.add_seated_row(column, gain_at(candidates[row], column));
+      unsure.push_back(row);
+      return true;
+    });
+  } while (listed < unsure.size());
+  for (const std::uint32_t row : unsure) {
+    seats.column_of[row] = kUnmatched;
   }
-  const auto profit_at = [&](std::uint32_t at) {
-    return at == kUnmatched ? 0
-                            : std::ranges::find(candidates, at, &Gain::column)->gain - prices[at];
-  };
-  return profit_at(column) == profit_at(choice.column);
+  for (const Shipment& shipment : transport.basis()) {
+    if (shipment.amount > 0) {
+      seats.column_of[unsure[shipment.row]] = shipment.column;
+    }
+  }
 }
 
 /// A pivot of the solver reprices every row of a column, which is slow for crowds. So the prices of
-/// a thinned copy say which rows are sure of their seats, the solver seats the rest, and any row
-/// that the true prices then make discontent joins the rest, until the optimum is proven.
+/// a thinned copy say which rows are sure of their seats, and the solver seats the rest.
 void seat(const Groups<Gain>& candidates, const Numbers& rows,
           std::span<const std::uint32_t> capacities, Seats& seats) {
   if (rows.size() <= kCrowd * capacities.size() || rows.size() < 64) {
-    solve(candidates, rows, capacities, seats);
+    solve(candidates, rows, {}, capacities, seats);
     return;
   }
   Numbers thinned;
@@ -109,7 +127,7 @@ void seat(const Groups<Gain>& candidates, const Numbers& rows,
     const std::span<Bid> own = bids[column];
     const double most =
         column < room.size() ? std::min<std::size_t>(capacities[column], own.size()) : 0;
-    const auto count = static_cast<std::size_t>(std::max(0.0, most - 1 - 2 * std::sqrt(most)));
+    const auto count = static_cast<std::size_t>(std::max(0.0, most - 1 - 0.7 * std::sqrt(most)));
     std::ranges::nth_element(own, own.begin() + count);
     for (std::size_t rank = 0; rank < own.size(); ++rank) {
       (rank < count ? sure : unsure).push_back(own[rank].second);
@@ -119,19 +137,9 @@ void seat(const Groups<Gain>& candidates, const Numbers& rows,
       room[column] = capacities[column] - count;
     }
   }
-  for (std::size_t solved = 0; solved < unsure.size();) {
-    std::ranges::sort(unsure);
-    solve(candidates, unsure, room, seats);
-    solved = unsure.size();
-    std::erase_if(sure, [&](std::uint32_t row) {
-      if (is_content(candidates[row], seats.column_of[row], seats.prices)) {
-        return false;
-      }
-      ++room[seats.column_of[row]];
-      unsure.push_back(row);
-      return true;
-    });
-  }
+  std::ranges::sort(unsure);
+  std::ranges::sort(sure);
+  solve(candidates, std::move(unsure), std::move(sure), room, seats);
 }
 
 }  // namespace

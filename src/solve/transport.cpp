@@ -11,21 +11,38 @@
 namespace ashtrace {
 
 Transport::Transport(std::span<const std::uint32_t> supplies,
-                     std::span<const std::uint32_t> capacities)
-    : rows_(supplies.size()),
-      root_(supplies.size() + capacities.size()),
-      tree_(root_ + 1),
+                     std::span<const std::uint32_t> capacities, std::size_t spare_rows)
+    : rows_(supplies.size() + spare_rows),
+      first_spare_(supplies.size()),
+      root_(rows_ + capacities.size()),
+      tree_(root_ + 1, {.parent = root_}),
       next_(root_ + 1),
       previous_(root_ + 1),
       potential_(root_ + 1) {
-  edges_.reserve(root_);
-  for (Node node = 0; node < root_; ++node) {
-    tree_[node] = {root_, is_row(node) ? supplies[node] : capacities[node - rows_], 1, node};
+  edges_.reserve(supplies.size() + capacities.size());
+  Node last = root_;
+  const auto hang = [&](Node node, std::uint32_t flow) {
+    tree_[node] = {root_, flow, 1, node};
     edges_.push_back(is_row(node) ? Edge{node, root_, 0} : Edge{root_, node, 0});
-    link(node, node + 1);
+    link(std::exchange(last, node), node);
+  };
+  for (Node row = 0; row < supplies.size(); ++row) {
+    hang(row, supplies[row]);
   }
-  link(root_, 0);
-  tree_[root_] = {root_, 0, root_ + 1, previous_[root_]};
+  for (Node column = 0; column < capacities.size(); ++column) {
+    hang(rows_ + column, capacities[column]);
+  }
+  link(last, root_);
+  tree_[root_] = {root_, 0, static_cast<std::uint32_t>(edges_.size() + 1), last};
+}
+
+void Transport::add_seated_row(std::uint32_t column, std::int32_t gain) {
+  const Node row = first_spare_++;
+  edges_.push_back({row, root_, 0});
+  tree_[row] = {root_, 1, 1, row};
+  graft(row, rows_ + column, root_);
+  ++tree_[root_].size;
+  potential_[row] = gain + potential_[rows_ + column];
 }
 
 void Transport::add(std::span<const Arc> arcs) {
@@ -34,10 +51,10 @@ void Transport::add(std::span<const Arc> arcs) {
   }
 }
 
-void Transport::solve() {
+void Transport::solve(bool is_crowded) {
   while (draw_up_shortlist()) {
     check_cancelled();
-    while (const Edge* edge = find_entering()) {
+    while (const Edge* edge = find_entering(is_crowded ? 3 * repriced_ : 0)) {
       pivot(*edge);
     }
   }
@@ -54,7 +71,7 @@ bool Transport::draw_up_shortlist() {
     }
   }
   std::ranges::sort(losses);
-  const std::size_t rank = 2 * root_ / stride;
+  const std::size_t rank = 2 * (tree_[root_].size - 1) / stride;
   const std::int64_t most_loss =
       rank < losses.size() ? losses[rank] - 1 : std::numeric_limits<std::int64_t>::max();
 
@@ -96,8 +113,9 @@ void Transport::link(Node before, Node after) {
 }
 
 /// The most rewarding edge in the next block that has one.
-const Transport::Edge* Transport::find_entering() {
-  const std::size_t block = 16 + static_cast<std::size_t>(std::sqrt(shortlist_.size()) / 8);
+const Transport::Edge* Transport::find_entering(std::size_t least_block) {
+  const std::size_t block =
+      16 + std::max<std::size_t>(least_block, std::sqrt(shortlist_.size()) / 8);
   const Edge* best = nullptr;
   std::int64_t best_reward = 0;
   for (std::size_t seen = 0; seen < shortlist_.size() && best == nullptr;) {
@@ -219,11 +237,12 @@ void Transport::shift_potentials(Node top, std::int64_t change) {
   Node last = tree_[top].last;
   std::uint32_t count = tree_[top].size;
   // Only differences matter, so the rest of the ring may move the other way instead.
-  if (count > root_ / 2) {
+  if (const std::uint32_t all = tree_[root_].size; count > (all - 1) / 2) {
     std::tie(first, last) = std::pair(next_[last], previous_[first]);
-    count = root_ + 1 - count;
+    count = all - count;
     change = -change;
   }
+  repriced_ += (count - repriced_) / 32;
   // Walking in from both ends lets the processor follow two chains of loads at once.
   for (; count >= 2; count -= 2, first = next_[first], last = previous_[last]) {
     potential_[first] += change;

@@ -27,13 +27,20 @@ struct Shipment {
 /// plus their column's price, and repeat. When there is none, the optimum is proven.
 class Transport {
  public:
-  /// All supplies and capacities must be positive.
-  Transport(std::span<const std::uint32_t> supplies, std::span<const std::uint32_t> capacities);
+  /// All supplies and capacities must be positive. `spare_rows` may be added later.
+  Transport(std::span<const std::uint32_t> supplies, std::span<const std::uint32_t> capacities,
+            std::size_t spare_rows = 0);
+
+  /// Takes the next spare row into use, with one unit that is sent to the column, whose capacity
+  /// grows by as much. The row's arcs, that one too, are to be added as usual.
+  void add_seated_row(std::uint32_t column, std::int32_t gain);
 
   void add(std::span<const Arc> arcs);
 
   /// Finds the optimum over the arcs added so far. Ties fall the same way for the same calls.
-  void solve();
+  /// With crowds of rows at each column a pivot reprices many nodes, so it pays to search longer
+  /// for a good one.
+  void solve(bool is_crowded = false);
 
   /// The dual values, which after solve() lie between 0 and the largest gain.
   std::int64_t profit(std::uint32_t row) const { return potential_[row] - potential_[root_]; }
@@ -74,7 +81,7 @@ class Transport {
   }
   bool draw_up_shortlist();
   void link(Node before, Node after);
-  const Edge* find_entering();
+  const Edge* find_entering(std::size_t least_block);
   void pivot(const Edge& edge);
   void cut(Node top, Node join);
   void turn_over(Node top, Node new_top, std::uint32_t flow);
@@ -82,11 +89,15 @@ class Transport {
   void shift_potentials(Node top, std::int64_t change);
 
   std::uint32_t rows_;
+  /// The spare rows are in neither the tree nor the preorder.
+  Node first_spare_;
   Node root_;
   std::vector<Edge> edges_;
   /// Late in a solve few edges reward, and searching all for each pivot would be most of the work.
   std::vector<Edge> shortlist_;
   std::size_t next_edge_ = 0;
+  /// A running mean of the nodes that a pivot reprices.
+  double repriced_ = 0;
   std::vector<Branch> tree_;
   /// The preorder, as a ring.
   std::vector<Node> next_;

@@ -102,10 +102,10 @@ TEST(ShortestTransport, EqualsADenseSolverWithTiesAndUnequalSides) {
 }
 
 TEST(Matching, SeatsCrowdsAsWellAsADenseSolver) {
-  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+  for (std::uint64_t seed = 0; seed < 24; ++seed) {
     SCOPED_TRACE(seed);
     SeededRandom random(seed);
-    const Amounts capacities = random_amounts(random, 1 + random.below(4), 60);
+    const Amounts capacities = random_amounts(random, 1 + random.below(8), seed < 10 ? 60 : 25);
     Matrix gains(70 + random.below(50), std::vector<std::int64_t>(capacities.size()));
     Groups<Gain> candidates;
     for (auto& row : gains) {
