@@ -57,7 +57,7 @@ RecoveryAudit attack(const Counts& counts, const Traces& truth, const AuditSetti
     const Recovery recovery =
         as_step(recovering, [&] { return recover(counts, method, settings.seed); });
     audit.notes = recovery.notes;
-    return as_step(scoring, [&] { return score(recovery.tracks, truth); });
+    return as_step(scoring, [&] { return score(recovery.tracks, truth, {.counts = &counts}); });
   };
   audit.paper = run(RecoveryMethod::kPaper, 0.02, 0.03);
   audit.best = run(RecoveryMethod::kBest, 0.57, 0.03);
@@ -138,7 +138,7 @@ Part<RecoveryAudit> audit_table(const HolderTable& table, const AuditSettings& s
 
 Score score_attack(const Counts& counts, const Traces& truth, std::uint64_t seed,
                    RecoveryMethod method) {
-  return score(recover(counts, method, seed).tracks, truth, {.by_stage = false});
+  return score(recover(counts, method, seed).tracks, truth, {.by_stage = false, .counts = &counts});
 }
 
 }  // namespace ashtrace

@@ -73,7 +73,8 @@ Sides read_sides(const ScoreCommandOptions& options) {
   const bool goes_by_own = grid && own && !own->is_exact() && own != grid;
   if (goes_by_own) {
     source.grid.reset();
-  } else if (grid && !own) {
+  } else if (grid && !own && (!tracks.places.are_all_located() || !of_tracks.notes.empty())) {
+    // The reading has merged rows, or lost them, that the grid may tell apart.
     tracks = read(source.grid);
   } else if (grid && own != grid) {
     regrid(tracks, *grid);
@@ -112,10 +113,10 @@ Outcome run_score(const ScoreCommandOptions& options) {
   auto [tracks, reading] = read_sides(options);
   auto& [records, summary] = reading;
   const Traces truth = to_traces(std::exchange(records, {}), tracks.timeline.length);
-  std::ranges::move(check_truth_fits(count_tracks(tracks), truth),
-                    std::back_inserter(summary.notes));
+  const Counts counts = count_tracks(tracks);
+  std::ranges::move(check_truth_fits(counts, truth), std::back_inserter(summary.notes));
 
-  const Score result = score(tracks, truth, {.pairing = pairing});
+  const Score result = score(tracks, truth, {.pairing = pairing, .counts = &counts});
   method = options.control ? method : default_control(tracks, truth);
   std::optional<Control> control;
   if (method) {

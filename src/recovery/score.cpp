@@ -229,7 +229,8 @@ Score score(const Tracks& tracks, const Traces& truth, const ScoreOptions& optio
   const Scorer scorer(tracks, truth, options.pairing);
   Score result{.pairing = options.pairing, .tracks = tracks.size()};
   scorer.measure_accuracy(result);
-  const Counts counts = count_tracks(tracks);
+  const Counts own_counts = options.counts == nullptr ? count_tracks(tracks) : Counts();
+  const Counts& counts = options.counts == nullptr ? own_counts : *options.counts;
   const Days days(counts);
   const std::vector<std::function<void()>> measures{
       [&] { scorer.measure_floor(counts, days, result); },

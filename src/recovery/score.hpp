@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "ashtrace/model/counts.hpp"
 #include "ashtrace/model/traces.hpp"
 #include "ashtrace/model/tracks.hpp"
 #include "ashtrace/recovery/recover.hpp"
@@ -26,6 +27,8 @@ struct ScoreOptions {
   Pairing pairing = Pairing::kBest;
   /// Also pairs each night and each day on its own, which takes as long again.
   bool by_stage = true;
+  /// What the tracks add up to, if the caller has it already.
+  const Counts* counts = nullptr;
 };
 
 /// The share of scored person-slots whose error is at most `metres`.

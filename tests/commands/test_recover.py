@@ -61,6 +61,16 @@ def test_score_finds_the_grid_and_slot_of_the_tracks(town, grid):
     assert inferred["accuracy"] == told["accuracy"] > 0.4
 
 
+@pytest.mark.parametrize("name", ["p{x}", "street"])
+def test_a_grid_goes_by_the_coordinates_of_named_tracks(cli, name):
+    visits = [(user, hour, 5000 * user + 1000 * hour) for user in range(2) for hour in range(3)]
+    for file, shift in [("tracks.csv", 10), ("truth.csv", 20)]:
+        lines = (f"{u},2024-05-13 0{h}:00,{name.format(x=x)},{x + shift},5\n" for u, h, x in visits)
+        cli.write(file, "user,time,place,x,y\n" + "".join(lines))
+    options = ["--grid", "500m", "--control", "none"]
+    assert cli.json("score", "tracks.csv", "--truth", "truth.csv", *options)["accuracy"] == 1
+
+
 def test_the_truth_scores_perfectly(town):
     score = town.json("score", "town.csv", "--truth", "town.csv", "--control", "none")
     assert (score["accuracy"], score["away_accuracy"], score["mean_error_m"]) == (1, 1, 0)
