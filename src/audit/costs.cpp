@@ -22,9 +22,10 @@ AuditCosts::AuditCosts(const Subject& subject, bool has_table, bool tries_defenc
     const std::optional<DayRun> period = recovery_period(subject);
     const double kept = period ? period->days / (timeline.day_starts().size() - 1.0) : 1;
     const double points = kept * static_cast<double>(subject.largest_total() * timeline.size());
-    const double sweeps_of_best = best::count_sweeps(static_cast<std::size_t>(points));
-    recovery = points * (2 + 1.6 * sweeps_of_best);
-    sweeps = can_recover ? 5 * (9 * std::min(points, 5e4) + points) : 0;
+    // Whether a long run follows the short one isn't known yet.
+    const double sweeps_of_best = 4 + best::count_sweeps(static_cast<std::size_t>(points)) / 4.0;
+    recovery = points * (2 + sweeps_of_best);
+    sweeps = can_recover ? 4 * (9 * std::min(points, 5e4) + points / 3) : 0;
   }
   if (tries_defences) {
     defences = 10 * total();

@@ -11,8 +11,6 @@ namespace ashtrace {
 namespace {
 
 constexpr std::uint64_t kMostPoints = 50'000;
-/// With more, the main attack is a short run too, so its score can stand among the sweep's.
-constexpr std::size_t kMostRerunPeople = 20'000;
 constexpr std::size_t kFewestPeople = 10;
 
 struct Run {
@@ -65,7 +63,7 @@ RecoverySweeps sweep_recovery(const Subject& subject, const RecoveryAudit& known
       return to_traces(select_period(sample, period), settings.slot);
     };
     if (people >= kFewestPeople) {
-      const bool is_known = divisor == 1 && people > kMostRerunPeople && !known.exact_counts;
+      const bool is_known = divisor == 1 && !known.exact_counts;
       runs.push_back({&sweeps.people, with_commas(people), truth,
                       is_known ? std::optional(known.best) : std::nullopt});
     }

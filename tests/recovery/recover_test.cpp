@@ -3,8 +3,11 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <numeric>
+
 #include "ashtrace/base/parallel.hpp"
 #include "ashtrace/model/track_counts.hpp"
+#include "ashtrace/recovery/best/agreement.hpp"
 #include "ashtrace/recovery/days.hpp"
 #include "ashtrace/recovery/score.hpp"
 #include "ashtrace/recovery/seating.hpp"
@@ -94,6 +97,59 @@ TEST(Recover, BestIsTheSameOnAnyNumberOfThreadsWhenTracksFormTeams) {
   EXPECT_EQ(one.path, four.path);
   EXPECT_EQ(one.confidence, four.confidence);
   EXPECT_EQ(count_tracks(one).cells, counts.cells);
+}
+
+TEST(Recover, BestIsNotSureOfPeopleHeldAtTheirLastPlace) {
+  // Each roams for three days, at a time of their own, and is then counted where they stopped.
+  SeededRandom random(6);
+  std::vector<Row> rows;
+  for (PlaceId person = 0; person < 30; ++person) {
+    const Seconds start = person * 6 * kHour;
+    for (Seconds hour = 0; hour < 72; hour += 6) {
+      rows.push_back({"u" + std::to_string(person), start + hour * kHour,
+                      static_cast<PlaceId>(person * 12 + hour / 6)});
+    }
+  }
+  rows.push_back({"u0", 30 * kDay, 11});
+  const Counts counts = counts_of(make_records(rows, random_places(360, random)), Gaps::kHold);
+  const Tracks tracks = recover(counts, RecoveryMethod::kBest, 0).tracks;
+  const std::size_t slots = tracks.timeline.size();
+  for (std::size_t track = 0; track < tracks.size(); ++track) {
+    EXPECT_LT(tracks.confidence[track * slots + slots - 48], 30) << "track " << track;
+  }
+}
+
+TEST(Agreement, FindsEachTrackAmongItsNeighbours) {
+  // More than are matched at once. Each is at a place of their own in the second slot.
+  constexpr PlaceId kPeople = 5000;
+  constexpr PlaceId kHomes = 7;
+  SeededRandom random(7);
+  std::vector<Row> rows;
+  for (PlaceId person = 0; person < kPeople; ++person) {
+    rows.push_back({"u" + std::to_string(person), 0, person % kHomes});
+    rows.push_back({"u" + std::to_string(person), 12 * kHour, kHomes + person});
+  }
+  const Counts counts = counts_of(make_records(rows, random_places(kHomes + kPeople, random)));
+  const Days days(counts);
+  const best::Town town(counts, days);
+  best::Sample sample;
+  for (TrackId track = 0; track < kPeople; ++track) {
+    sample.add_group(
+        std::vector<best::Stay>{{town.homes[track], 1}, {town.cells[1][track].place, 2}});
+  }
+  std::vector<TrackId> order(kPeople);
+  std::iota(order.begin(), order.end(), 0);
+  for (TrackId first = 0; first < kPeople; first += town.residents(town.homes[first])) {
+    random.shuffle(std::span(order).subspan(first, town.residents(town.homes[first])));
+  }
+  const best::Sample shuffled = best::reordered(sample, order);
+  EXPECT_EQ(best::match_tracks(town, shuffled, sample), order);
+  EXPECT_NEAR(best::share_of_agreed_outings(town, shuffled, sample),
+              std::sqrt(1.0 * kHomes / kPeople), 1e-4);
+  for (TrackId track = 0; track < kPeople; ++track) {
+    sample[track][1].place = town.cells[1][(track + kPeople / 2) % kPeople].place;
+  }
+  EXPECT_EQ(best::share_of_agreed_outings(town, shuffled, sample), 0);
 }
 
 TEST(Days, TheNightOfCountsInUtcIsTheirQuietestSixHours) {

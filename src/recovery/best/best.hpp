@@ -12,8 +12,8 @@ namespace ashtrace::best {
 /// habits of their own, and gives the set that agrees most with them all.
 Tracks recover(const Counts& counts, const Days& days, std::uint64_t seed, bool is_quick);
 
-/// For so many tracks × slots. Larger jobs get fewer sweeps. It depends on the size alone, so that
-/// the result is repeatable.
+/// The sweeps that so many tracks × slots can afford. It depends on the size alone, so that the
+/// result is repeatable.
 int count_sweeps(std::size_t points);
 
 }  // namespace ashtrace::best

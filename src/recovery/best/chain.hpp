@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "ashtrace/model/tracks.hpp"
+#include "ashtrace/recovery/best/exchange.hpp"
 #include "ashtrace/recovery/best/movement.hpp"
 
 namespace ashtrace::best {
@@ -13,13 +13,13 @@ namespace ashtrace::best {
 class Chain {
  public:
   /// Starts from a first guess that follows the routes.
-  Chain(const Town& town, const Timeline& timeline, Routes routes, std::uint64_t seed);
+  Chain(const Town& town, Routes routes);
 
   /// Offers every track a few exchanges on every day. Unless `is_pinned`, a day may end anywhere,
   /// and the next has to follow.
-  void sweep(bool is_pinned);
+  void sweep(bool is_pinned, std::uint64_t seed);
 
-  const Tracks& tracks() const { return tracks_; }
+  const Itineraries& itineraries() const { return itineraries_; }
 
  private:
   struct Offer {
@@ -27,20 +27,21 @@ class Chain {
     TrackId partner;
   };
 
-  void study(std::size_t day, Movement::Tally& tally);
-  Groups<Offer> draw_offers(std::size_t day) const;
-  void trade(std::size_t day, bool is_pinned);
+  template <typename Work>
+  void pass_days(const Work& work);
+  template <typename Visit>
+  void for_each_track(const Visit& visit) const;
+  Groups<Offer> draw_offers(std::size_t day, std::uint64_t seed) const;
+  void trade(std::size_t day, bool is_pinned, std::uint64_t seed);
 
   const Town& town_;
   Routes routes_;
-  Tracks tracks_;
+  Itineraries itineraries_;
   Movement movement_;
-  std::uint64_t seed_;
   /// Tracks are dealt into this many teams, a power of two, for the threads.
   std::size_t teams_;
   /// For the day in hand.
-  std::vector<Routine> routines_;
-  std::vector<Walker> starts_;
+  std::vector<Party> parties_;
 };
 
 }  // namespace ashtrace::best

@@ -161,15 +161,33 @@ class Election {
   std::vector<Weight> wishes_;
 };
 
+/// The first slot of each thread's task, and the end: days or, so that one day of a crowd doesn't
+/// fall to one thread, their quarters.
+std::vector<SlotId> cut_into_shifts(const Town& town) {
+  constexpr std::size_t kCrowd = 20'000;
+  if (town.people < kCrowd) {
+    return town.days.starts;
+  }
+  std::vector<SlotId> starts;
+  for (SlotId slot = 0; slot < town.slots(); ++slot) {
+    if (slot == 0 || town.watch[slot] / 2 != town.watch[slot - 1] / 2) {
+      starts.push_back(slot);
+    }
+  }
+  starts.push_back(town.slots());
+  return starts;
+}
+
 }  // namespace
 
 void find_consensus(const Town& town, std::span<const Sample> samples, const Workplaces& workplaces,
                     Tracks& tracks) {
   const Groups<Weight> favourites = list_favourites(town, samples, tracks);
   tracks.path.resize(town.people * town.slots());
-  parallel_tasks(town.days.size(), [&](std::size_t day) {
-    Election election(town, samples, favourites, workplaces, town.days.starts[day]);
-    for (SlotId slot = town.days.starts[day]; slot < town.days.starts[day + 1]; ++slot) {
+  const std::vector<SlotId> starts = cut_into_shifts(town);
+  parallel_tasks(starts.size() - 1, [&](std::size_t shift) {
+    Election election(town, samples, favourites, workplaces, starts[shift]);
+    for (SlotId slot = starts[shift]; slot < starts[shift + 1]; ++slot) {
       const auto place_of = election.hold(slot);
       for (TrackId track = 0; track < town.people; ++track) {
         tracks[track][slot] = place_of[track];

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <span>
+#include <array>
 #include <vector>
 
 #include "ashtrace/base/random.hpp"
@@ -10,9 +10,11 @@ namespace ashtrace::best {
 
 /// One track, as a day's exchanges see it.
 struct Party {
-  std::span<PlaceId> path;
-  const Routine& routine;
+  Routine routine;
   Walker start;
+  Itinerary itinerary;
+  /// Where it is in the slot after the day.
+  PlaceId next_place;
 };
 
 /// Lets two tracks trade any parts of one day, which leaves the counts as they are. The trade is
@@ -20,14 +22,28 @@ struct Party {
 /// sampled survivors, over three states (untouched, switched, switched back). One for each thread.
 class Exchange {
  public:
-  /// With `is_pinned`, the tracks must go on to where they are in the slot after the day.
+  /// The day is [first, end). With `is_pinned`, the tracks must go on to their next places.
   Exchange(const Movement& movement, SlotId first, SlotId end, bool is_pinned)
-      : movement_(movement), first_(first), end_(end), is_pinned_(is_pinned) {}
+      : movement_(movement),
+        first_(first),
+        end_(end),
+        is_pinned_(is_pinned),
+        stretches_(end - first + 1) {}
 
-  void run(const Party& a, const Party& b, SeededRandom& random);
+  void run(Party& a, Party& b, SeededRandom& random);
 
  private:
   enum State : std::uint8_t { kUntouched, kSwitched, kRestored };
+
+  /// Slots in which neither track moves.
+  struct Stretch {
+    std::array<PlaceId, 2> places;
+    SlotId first;
+    SlotId end;
+    /// For each state, that in the stretch before.
+    std::array<State, 3> sources;
+    bool is_traded;
+  };
 
   /// The pair as it stands after one of the histories that lead to a state.
   struct Survivor {
@@ -38,19 +54,19 @@ class Exchange {
   };
   using Survivors = std::array<Survivor, 3>;
 
+  /// For each track, what its own place is to it, and then the other's.
+  using Haunts = std::array<std::uint8_t, 4>;
+
   std::size_t cut_into_stretches(const Party& a, const Party& b);
-  Survivors advance(const Survivors& now, const Party& a, const Party& b, std::size_t stretch,
-                    SeededRandom& random);
+  void advance(const Survivors& now, Survivors& next, const Party& a, const Party& b,
+               const Haunts& haunts, Stretch& stretch, SeededRandom& random) const;
 
   const Movement& movement_;
   SlotId first_;
   SlotId end_;
   bool is_pinned_;
-  /// Where each stretch begins in which neither track moves, then the day's end, and the slot
-  /// after.
-  std::vector<SlotId> cuts_;
-  /// For each stretch and state, the state in the stretch before.
-  std::vector<std::array<State, 3>> sources_;
+  /// Those of the day, and then the slot after it.
+  std::vector<Stretch> stretches_;
 };
 
 }  // namespace ashtrace::best

@@ -85,18 +85,24 @@ class Guess {
 
 }  // namespace
 
-std::vector<PlaceId> first_guess(const Town& town, const Routes& routes) {
-  std::vector<PlaceId> paths(town.people * town.slots());
+Itineraries first_guess(const Town& town, const Routes& routes) {
+  Itineraries itineraries(town.people, town.days.size());
   parallel_tasks(town.days.size(), [&](std::size_t day) {
+    const SlotId first = town.days.starts[day];
+    const SlotId end = town.days.starts[day + 1];
     Guess guess(town, routes);
-    for (SlotId slot = town.days.starts[day]; slot < town.days.starts[day + 1]; ++slot) {
-      const auto place_of = guess.step(town.cells[slot]);
-      for (TrackId track = 0; track < town.people; ++track) {
-        paths[track * town.slots() + slot] = place_of[track];
+    std::vector<PlaceId> before;
+    for (SlotId slot = first; slot <= end; ++slot) {
+      const auto place_of = slot < end ? guess.step(town.cells[slot]) : std::span<PlaceId>();
+      for (TrackId track = 0; track < before.size(); ++track) {
+        if (slot == end || place_of[track] != before[track]) {
+          itineraries[track][day].push_back({before[track], slot});
+        }
       }
+      before.assign(place_of.begin(), place_of.end());
     }
   });
-  return paths;
+  return itineraries;
 }
 
 }  // namespace ashtrace::best

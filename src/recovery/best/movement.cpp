@@ -1,8 +1,11 @@
 #include "ashtrace/recovery/best/movement.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <tuple>
+#include <utility>
+#include <vector>
 
 namespace ashtrace::best {
 namespace {
@@ -25,21 +28,27 @@ void shrink_rates(std::span<const float> events, std::span<const float> chances,
   }
 }
 
-}  // namespace
-
-Walker Walker::before(SlotId slot, std::span<const PlaceId> path, const Routine& routine) {
-  constexpr SlotId kMemory = 200;
-  Walker walker{routine.places[0], routine.places[0], kMemory, 0};
-  for (SlotId past = slot - std::min(slot, kMemory); past < slot; ++past) {
-    if (path[past] == walker.place) {
-      ++walker.dwell;
-    } else {
-      walker.move(path[past], 0);
-    }
+/// For each four bits, a 0 or 1 for each.
+constexpr auto kBitsAsFloats = [] {
+  std::array<FourFloats, 16> table{};
+  for (std::size_t bits = 0; bits < table.size(); ++bits) {
+    const auto bit = [&](int which) { return static_cast<float>(bits >> which & 1); };
+    table[bits] = FourFloats{bit(0), bit(1), bit(2), bit(3)};
   }
-  walker.haunt = routine.haunt_at(walker.place);
-  return walker;
+  return table;
+}();
+
+constexpr unsigned as_bits(bool first, bool second, bool third, bool fourth) {
+  return unsigned{first} | unsigned{second} << 1 | unsigned{third} << 2 | unsigned{fourth} << 3;
 }
+
+FourFloats draws_at(const Haunt& haunt, unsigned phase) {
+  static constexpr std::array<FourFloats, Haunt::kLevels> kByLevel{
+      {{1, 1, 1, 0}, {1, 1, 1, 1}, {1, 1, 1, 2}, {1, 1, 1, 3}}};
+  return haunt.draws * kByLevel[haunt.levels[phase]];
+}
+
+}  // namespace
 
 void Movement::Tally::operator+=(const Tally& other) {
   const auto add = [](auto& sums, const auto& more) {
@@ -48,18 +57,31 @@ void Movement::Tally::operator+=(const Tally& other) {
   add(slots, other.slots);
   add(departures, other.departures);
   for (std::size_t occasion = 0; occasion < kOccasions; ++occasion) {
-    add(choices[occasion].chosen, other.choices[occasion].chosen);
-    add(choices[occasion].offered, other.choices[occasion].offered);
+    choices[occasion].chosen.add(other.choices[occasion].chosen);
+    choices[occasion].offered.add(other.choices[occasion].offered);
     choices[occasion].onward += other.choices[occasion].onward;
     choices[occasion].turns += other.choices[occasion].turns;
   }
 }
 
 Movement::Movement(const Town& town) : town_(town) {
-  staying_.fill(0.9F);
-  Leaning even{.onward = 0.3F};
-  even.motives.fill(1.0F / int{kMotives});
-  leanings_.fill(even);
+  set_leaving(std::vector(kStates, 0.1F));
+  const FourFloats even = FourFloats{} + 1.0F / ByMotive::kMotives;
+  leanings_.fill({{even, even, even}, 0.3F});
+}
+
+void Movement::set_leaving(std::span<const float> by_state) {
+  for (std::size_t kind = 0; kind < kKinds; ++kind) {
+    for (std::size_t watch = 0; watch < kWatches; ++watch) {
+      for (std::size_t level = 0; level < Haunt::kLevels; ++level) {
+        ByDwell& staying = staying_[kind][watch][level];
+        for (std::size_t dwell = 0; dwell < staying.size(); ++dwell) {
+          staying[dwell] =
+              1 - std::clamp(by_state[state_of(kind, dwell, level, watch)], 1e-3F, 0.99F);
+        }
+      }
+    }
+  }
 }
 
 std::size_t Movement::occasion_of(const Walker& walker, const Routine& routine, SlotId slot) const {
@@ -67,41 +89,39 @@ std::size_t Movement::occasion_of(const Walker& walker, const Routine& routine, 
          town_.watch[slot];
 }
 
-/// Calls `offer(motive, chance of the place under it, whether it has any place to offer)`.
-template <typename Offer>
-[[gnu::always_inline]] inline void Movement::list_motives(const Walker& walker,
-                                                          const Routine& routine, PlaceId to,
-                                                          std::uint8_t to_haunt, SlotId slot,
-                                                          const Offer& offer) const {
+[[gnu::always_inline]] inline Movement::Prospects Movement::list_prospects(const Walker& walker,
+                                                                           const Routine& routine,
+                                                                           PlaceId to,
+                                                                           std::uint8_t to_haunt,
+                                                                           SlotId slot) const {
   const Haunt& here = routine.haunts[walker.haunt];
-  const Haunt& there = routine.haunts[to_haunt];
-  const auto only = [&](Motive motive, bool fits, bool is_open) {
-    offer(motive, static_cast<float>(static_cast<int>(fits) & static_cast<int>(is_open)), is_open);
-  };
-  const auto share = [&](Motive motive, int weight, int total) {
-    offer(motive, static_cast<float>(weight) / static_cast<float>(std::max(total, 1)), total > 0);
-  };
   const bool is_unseen = walker.place == kUnseen;
+  const unsigned open_ways =
+      as_bits(walker.haunt != Routine::kAtHome, walker.origin != routine.places[0], !is_unseen,
+              here.sequels != 0) |
+      as_bits(false, is_unseen, false, false);
+  const unsigned fitting_ways = as_bits(to_haunt == Routine::kAtHome, to == walker.origin,
+                                        to == kUnseen, (here.sequels >> to_haunt & 1) != 0);
+  const FourFloats ways =
+      kBitsAsFloats[open_ways & fitting_ways] * FourFloats{1, 1, 1, here.per_sequel};
+
   const unsigned phase = town_.phase[slot];
-  only(kGoHome, to_haunt == 0, walker.haunt != 0);
-  only(kGoBack, to == walker.origin, is_unseen || walker.origin != routine.places[0]);
-  only(kVanish, to == kUnseen, !is_unseen);
-  share(kAnyHaunt, there.is_away, routine.count - 1 - here.is_away);
-  share(kFrequentHaunt, there.returns, routine.returns - here.returns);
-  share(kTimelyHaunt, there.is_away * there.level(phase),
-        routine.levels[phase] - here.is_away * here.level(phase));
-  share(kUsualSequel, here.sequels >> to_haunt & 1, here.sequel_count);
-  share(kCommute, there.route, routine.routes - here.route);
+  const FourFloats ones = FourFloats{} + 1;
+  FourFloats others = routine.draws;
+  others[3] = routine.levels[phase];
+  others -= draws_at(here, phase);
+  // The draws are whole numbers.
+  const FourFloats habits =
+      draws_at(routine.haunts[to_haunt], phase) / (others > ones ? others : ones);
+
   const PlaceId from = is_unseen ? walker.origin : walker.place;
   const ByRange trips = to == kUnseen || to == from ? ByRange{} : town_.trip_chances(from, to);
-  for (std::size_t range = 0; range < kRanges; ++range) {
-    offer(static_cast<Motive>(kTrip + range), trips[range], true);
-  }
+  return {{ways, habits, trips}, {kBitsAsFloats[open_ways], others < ones ? others : ones, ones}};
 }
 
 /// How much likelier the change of heading is on a journey than at random. Negative unless the
 /// walker has only just come, and goes on to a third place.
-float Movement::onward_ratio(const Walker& walker, PlaceId to) const {
+[[gnu::always_inline]] inline float Movement::onward_ratio(const Walker& walker, PlaceId to) const {
   if (walker.dwell > 0 || walker.place == kUnseen || to == kUnseen || to == walker.origin ||
       walker.place == walker.origin) {
     return -1;
@@ -121,49 +141,43 @@ float Movement::onward_ratio(const Walker& walker, PlaceId to) const {
 float Movement::chance_of_move(const Walker& walker, const Routine& routine, PlaceId to,
                                std::uint8_t to_haunt, SlotId slot) const {
   const Leaning& leaning = leanings_[occasion_of(walker, routine, slot)];
-  float fit = 1e-20F;
-  float open = 0;
-  list_motives(walker, routine, to, to_haunt, slot, [&](Motive motive, float chance, bool is_open) {
-    fit += leaning.motives[motive] * chance;
-    open += leaning.motives[motive] * static_cast<float>(is_open);
-  });
+  const auto [chances, open] = list_prospects(walker, routine, to, to_haunt, slot);
+  const float chance =
+      ((leaning.motives * chances).sum() + 1e-20F) / (leaning.motives * open).sum();
   const float onward = onward_ratio(walker, to);
-  return (onward < 0 ? 1 : 1 + leaning.onward * (onward - 1)) * fit / open;
+  return onward < 0 ? chance : chance * (1 + leaning.onward * (onward - 1));
 }
 
-void Movement::observe(std::span<const PlaceId> path, const Routine& routine, SlotId first,
-                       SlotId end, Tally& tally) const {
-  Walker walker = Walker::before(first, path, routine);
-  for (SlotId slot = first; slot < end; ++slot) {
-    const std::size_t state = state_of(routine.haunts[walker.haunt], walker.dwell, slot);
+void Movement::observe(Walker walker, const Itinerary& itinerary, const Routine& routine,
+                       SlotId first, Tally& tally) const {
+  const auto state_at = [&](std::uint8_t haunt, std::size_t dwell, SlotId slot) {
+    const Haunt& here = routine.haunts[haunt];
+    return state_of(here.kind, dwell, here.levels[town_.phase[slot]], town_.watch[slot]);
+  };
+  for (const auto [place, end] : itinerary) {
+    const std::size_t state = state_at(walker.haunt, walker.dwell, first);
+    const std::uint8_t haunt = routine.haunt_at(place);
     tally.slots[state] += 1;
-    if (path[slot] == walker.place) {
-      ++walker.dwell;
-      continue;
+    if (place != walker.place) {
+      tally.departures[state] += 1;
+      const std::size_t occasion = occasion_of(walker, routine, first);
+      const Leaning& leaning = leanings_[occasion];
+      const auto [chances, open] = list_prospects(walker, routine, place, haunt, first);
+      const ByMotive fits = leaning.motives * chances;
+      Tally::Choices& choices = tally.choices[occasion];
+      choices.chosen.add(fits, 1 / (fits.sum() + 1e-30F));
+      choices.offered.add(open, 1 / (leaning.motives * open).sum());
+      if (const float onward = leaning.onward * onward_ratio(walker, place); onward >= 0) {
+        choices.onward += onward / (onward + 1 - leaning.onward);
+        choices.turns += 1;
+      }
     }
-    tally.departures[state] += 1;
-    const std::size_t occasion = occasion_of(walker, routine, slot);
-    const Leaning& leaning = leanings_[occasion];
-    const std::uint8_t haunt = routine.haunt_at(path[slot]);
-    ByMotive fits{};
-    ByMotive opens{};
-    float fit = 1e-30F;
-    float open = 0;
-    list_motives(walker, routine, path[slot], haunt, slot,
-                 [&](Motive motive, float chance, bool is_open) {
-                   fit += fits[motive] = leaning.motives[motive] * chance;
-                   open += leaning.motives[motive] * (opens[motive] = static_cast<float>(is_open));
-                 });
-    Tally::Choices& choices = tally.choices[occasion];
-    for (std::size_t motive = 0; motive < kMotives; ++motive) {
-      choices.chosen[motive] += fits[motive] / fit;
-      choices.offered[motive] += opens[motive] / open;
+    std::size_t dwell = walker.after(place, haunt, 1).dwell;
+    for (SlotId slot = first + 1; slot < end; ++slot) {
+      tally.slots[state_at(haunt, dwell++, slot)] += 1;
     }
-    if (const float onward = leaning.onward * onward_ratio(walker, path[slot]); onward >= 0) {
-      choices.onward += onward / (onward + 1 - leaning.onward);
-      choices.turns += 1;
-    }
-    walker.move(path[slot], haunt);
+    walker = walker.after(place, haunt, end - first);
+    first = end;
   }
 }
 
@@ -172,8 +186,7 @@ void Movement::learn(const Tally& tally) {
   constexpr std::array<std::size_t, 4> kStateRuns{kStates / kKinds, Haunt::kLevels * kWatches,
                                                   kWatches, 1};
   shrink_rates(tally.departures, tally.slots, 0.1F, kStateRuns, leaving);
-  std::ranges::transform(leaving, staying_.begin(),
-                         [](float rate) { return 1 - std::clamp(rate, 1e-3F, 1 - 1e-2F); });
+  set_leaving(leaving);
 
   constexpr std::array<std::size_t, 2> kOccasionRuns{kWatches, 1};
   const auto learn_rate = [&](float prior, const auto& events_and_chances, const auto& set) {
@@ -188,21 +201,20 @@ void Movement::learn(const Tally& tally) {
       set(leanings_[occasion], rates[occasion]);
     }
   };
-  for (std::size_t motive = 0; motive < kMotives; ++motive) {
+  for (std::size_t motive = 0; motive < ByMotive::kMotives; ++motive) {
     learn_rate(
-        1.0F / int{kMotives},
+        1.0F / ByMotive::kMotives,
         [&](const Tally::Choices& seen) {
           return std::pair(seen.chosen[motive], seen.offered[motive]);
         },
-        [&](Leaning& leaning, float rate) { leaning.motives[motive] = std::max(rate, 1e-3F); });
+        [&](Leaning& leaning, float rate) { leaning.motives.set(motive, std::max(rate, 1e-3F)); });
   }
   learn_rate(
       0.3F, [](const Tally::Choices& seen) { return std::pair(seen.onward, seen.turns); },
       [](Leaning& leaning, float rate) { leaning.onward = std::clamp(rate, 0.01F, 0.95F); });
   for (Leaning& leaning : leanings_) {
-    const float sum = std::reduce(leaning.motives.begin(), leaning.motives.end());
-    std::ranges::transform(leaning.motives, leaning.motives.begin(),
-                           [&](float m) { return m / sum; });
+    const ByMotive rates = std::exchange(leaning.motives, {});
+    leaning.motives.add(rates, 1 / rates.sum());
   }
 }
 

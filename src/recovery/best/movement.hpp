@@ -1,8 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
-#include <bit>
-#include <cmath>
+#include <cstring>
 #include <span>
 
 #include "ashtrace/recovery/best/routine.hpp"
@@ -12,48 +12,60 @@ namespace ashtrace::best {
 
 /// As much of a track's past as its next step depends on.
 struct Walker {
-  /// At the start of a slot; before the first, it has long been at home.
-  static Walker before(SlotId slot, std::span<const PlaceId> path, const Routine& routine);
+  /// After this many slots at a place, how many more it has been no longer matters.
+  static constexpr SlotId kSettled = 3;
 
-  void move(PlaceId to, std::uint8_t to_haunt) {
-    origin = place == kUnseen ? origin : place;
-    place = to;
-    haunt = to_haunt;
-    dwell = 0;
+  /// After so many slots at a place, which may be the one that it is at.
+  Walker after(PlaceId to, std::uint8_t to_haunt, SlotId slots) const {
+    const bool stays = to == place;
+    return {to, stays || place == kUnseen ? origin : place,
+            static_cast<std::uint8_t>(std::min(stays ? dwell + slots : slots - 1, kSettled)),
+            to_haunt};
   }
 
   PlaceId place;
   /// The last place at which it was seen before it came here. Never kUnseen.
   PlaceId origin;
   /// The slots that it has stayed on for.
-  std::uint32_t dwell;
+  std::uint8_t dwell;
   std::uint8_t haunt;
 };
 
-/// The reasons for which a track that moves picks a place.
-enum Motive : std::uint8_t {
-  kGoHome,
-  kGoBack,
-  kAnyHaunt,
-  kFrequentHaunt,
-  kTimelyHaunt,
-  kUsualSequel,
-  kVanish,
-  kCommute,
-  /// One for each range.
-  kTrip,
-  kMotives = kTrip + kRanges,
+/// A number for each of the reasons for which a track that moves picks a place.
+struct ByMotive {
+  static constexpr std::size_t kMotives = 12;
+
+  /// To go home, to go back, to vanish, and to go on as it usually does from here.
+  FourFloats ways{};
+  /// To pick a haunt by each of Haunt::draws.
+  FourFloats habits{};
+  /// To go somewhere new.
+  ByRange trips{};
+
+  float operator[](std::size_t motive) const { return (this->*kParts[motive / 4])[motive % 4]; }
+  void set(std::size_t motive, float value) { (this->*kParts[motive / 4])[motive % 4] = value; }
+
+  ByMotive operator*(const ByMotive& other) const {
+    return {ways * other.ways, habits * other.habits, trips * other.trips};
+  }
+  void add(const ByMotive& other, float times = 1) {
+    *this = {ways + other.ways * times, habits + other.habits * times, trips + other.trips * times};
+  }
+  float sum() const {
+    const FourFloats sums = ways + habits + trips;
+    return (sums[0] + sums[2]) + (sums[1] + sums[3]);
+  }
+
+ private:
+  static constexpr std::array kParts{&ByMotive::ways, &ByMotive::habits, &ByMotive::trips};
 };
-using ByMotive = std::array<float, kMotives>;
 
 /// How people move: whether they leave a place, given what it is to them, and where they go, as a
 /// mixture of motives. It holds no fitted constant: it learns all its rates from tracks.
 class Movement {
-  static constexpr std::size_t kDwells = 3;
-  /// After this many slots at a place, how many more it has been no longer matters.
-  static constexpr std::uint32_t kSettled = 3;
+  static constexpr std::size_t kAges = 3;
   static constexpr std::size_t kWatches = 8;
-  static constexpr std::size_t kStates = kKinds * kDwells * Haunt::kLevels * kWatches;
+  static constexpr std::size_t kStates = kKinds * kAges * Haunt::kLevels * kWatches;
   static constexpr std::size_t kOccasions = kKinds * 2 * kWatches;
 
  public:
@@ -62,8 +74,8 @@ class Movement {
     void operator+=(const Tally& other);
 
     struct Choices {
-      ByMotive chosen{};
-      ByMotive offered{};
+      ByMotive chosen;
+      ByMotive offered;
       float onward = 0;
       float turns = 0;
     };
@@ -75,33 +87,34 @@ class Movement {
   /// Vague: people mostly stay, and all motives are alike.
   explicit Movement(const Town& town);
 
-  /// The chance of being at `place` in `slot`, and of staying while it is new there, until `end` at
-  /// the latest. Brings the walker to `end`.
-  double arrive(Walker& walker, const Routine& routine, PlaceId place, std::uint8_t haunt,
-                SlotId slot, SlotId end) const {
-    double chance = staying_[state_of(routine.haunts[walker.haunt], walker.dwell, slot)];
-    if (place == walker.place) {
-      ++walker.dwell;
-    } else {
-      chance = (1 - chance) * chance_of_move(walker, routine, place, haunt, slot);
-      walker.move(place, haunt);
-    }
-    for (SlotId next = slot + 1; next < std::min(end, slot + 1 + kSettled); ++next) {
-      chance *= staying_[state_of(routine.haunts[haunt], walker.dwell++, next)];
-    }
-    return chance;
+  float chance_of_staying(const Haunt& haunt, std::size_t dwell, SlotId slot) const {
+    return staying_at(haunt, slot)[dwell];
   }
 
-  /// The chance of staying for the rest of that time, which doesn't depend on the walker's past.
-  double linger(const Haunt& haunt, SlotId slot, SlotId end) const {
-    double chance = 1;
-    for (SlotId next = slot + 1 + kSettled; next < end; ++next) {
-      chance *= staying_[state_of(haunt, kSettled, next)];
+  /// For each dwell that a walker may have at `first`, the chance of staying at each haunt until
+  /// `end`.
+  std::array<FourFloats, 4> chances_of_lingering(const std::array<const Haunt*, 4>& haunts,
+                                                 SlotId first, SlotId end) const {
+    std::array<FourFloats, 4> chances;
+    chances.fill(FourFloats{} + 1);
+    for (SlotId slot = first; slot < end; ++slot) {
+      for (std::size_t i = 0; i < haunts.size(); ++i) {
+        FourFloats staying;
+        std::memcpy(&staying,
+                    &staying_at(*haunts[i], slot)[std::min(slot - first, Walker::kSettled)],
+                    sizeof staying);
+        chances[i] *= staying;
+      }
     }
-    return chance;
+    return chances;
   }
 
-  void observe(std::span<const PlaceId> path, const Routine& routine, SlotId first, SlotId end,
+  /// That a walker who leaves picks the place.
+  float chance_of_move(const Walker& walker, const Routine& routine, PlaceId to,
+                       std::uint8_t to_haunt, SlotId slot) const;
+
+  /// The day begins at `first`.
+  void observe(Walker walker, const Itinerary& itinerary, const Routine& routine, SlotId first,
                Tally& tally) const;
 
   /// A step of expectation-maximisation.
@@ -114,23 +127,31 @@ class Movement {
     float onward;
   };
 
-  std::size_t state_of(const Haunt& haunt, std::uint32_t dwell, SlotId slot) const {
-    const std::size_t age = (dwell > 0 ? 1 : 0) + (dwell >= kSettled ? 1 : 0);
-    return ((haunt.kind * kDwells + age) * Haunt::kLevels + haunt.level(town_.phase[slot])) *
-               kWatches +
-           town_.watch[slot];
-  }
-  std::size_t occasion_of(const Walker& walker, const Routine& routine, SlotId slot) const;
+  /// Under each motive, the chance of a place, and 1 if it has any place to offer.
+  struct Prospects {
+    ByMotive chances;
+    ByMotive open;
+  };
 
-  template <typename Offer>
-  void list_motives(const Walker& walker, const Routine& routine, PlaceId to, std::uint8_t to_haunt,
-                    SlotId slot, const Offer& offer) const;
+  /// It runs on past the last dwell that matters, so that four in a row can be read at once.
+  using ByDwell = std::array<float, 8>;
+
+  static std::size_t state_of(std::size_t kind, std::size_t dwell, std::size_t level,
+                              std::size_t watch) {
+    const std::size_t age = (dwell > 0 ? 1 : 0) + (dwell >= Walker::kSettled ? 1 : 0);
+    return ((kind * kAges + age) * Haunt::kLevels + level) * kWatches + watch;
+  }
+  const ByDwell& staying_at(const Haunt& haunt, SlotId slot) const {
+    return staying_[haunt.kind][town_.watch[slot]][haunt.levels[town_.phase[slot]]];
+  }
+  void set_leaving(std::span<const float> by_state);
+  std::size_t occasion_of(const Walker& walker, const Routine& routine, SlotId slot) const;
+  Prospects list_prospects(const Walker& walker, const Routine& routine, PlaceId to,
+                           std::uint8_t to_haunt, SlotId slot) const;
   float onward_ratio(const Walker& walker, PlaceId to) const;
-  float chance_of_move(const Walker& walker, const Routine& routine, PlaceId to,
-                       std::uint8_t to_haunt, SlotId slot) const;
 
   const Town& town_;
-  std::array<float, kStates> staying_;
+  std::array<std::array<std::array<ByDwell, Haunt::kLevels>, kWatches>, kKinds> staying_;
   std::array<Leaning, kOccasions> leanings_;
 };
 

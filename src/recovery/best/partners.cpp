@@ -11,37 +11,39 @@ PlaceId pick_haunt(const Routine& routine, SeededRandom& random) {
   if (random.chance(0.25)) {
     return routine.places[0];
   }
-  const std::size_t first = random.below(routine.count);
-  const std::size_t second = random.below(routine.count);
-  return routine
-      .places[routine.haunts[second].returns > routine.haunts[first].returns ? second : first];
+  const std::size_t first = random.below(routine.count());
+  const std::size_t second = random.below(routine.count());
+  const auto returns = [&](std::size_t rank) {
+    return routine.haunts[Routine::kAtHome + rank].draws[1];
+  };
+  return routine.places[returns(second) > returns(first) ? second : first];
 }
 
 }  // namespace
 
-Partners::Partners(const Town& town, const Tracks& tracks, SlotId first, SlotId end)
-    : first_(first) {
-  for (TrackId track = 0; track < tracks.size(); ++track) {
-    const auto path = tracks[track];
-    for (SlotId slot = first; slot < end; ++slot) {
-      const PlaceId before = slot > 0 ? path[slot - 1] : kUnseen;
-      if (slot == first || path[slot] != before) {
-        if (path[slot] != before && before != kUnseen) {
-          by_track_.items.push_back({slot, before, track});
-        }
-        if (path[slot] != kUnseen) {
-          by_track_.items.push_back({slot, path[slot], track});
-        }
+Partners::Partners(const Town& town, const Itineraries& itineraries, std::size_t day)
+    : first_(town.days.starts[day]) {
+  for (TrackId track = 0; track < itineraries.size(); ++track) {
+    PlaceId before = day > 0 ? itineraries[track][day - 1].back().place : kUnseen;
+    SlotId slot = first_;
+    for (const auto [place, end] : itineraries[track][day]) {
+      if (place != before && before != kUnseen) {
+        by_track_.items.push_back({slot, before, track});
       }
+      if (place != kUnseen) {
+        by_track_.items.push_back({slot, place, track});
+      }
+      before = place;
+      slot = end;
     }
     by_track_.close_group();
   }
   by_place_ = gather_groups<Event>(town.spots.size(), [&](const auto& add) {
     std::ranges::for_each(by_track_.items, [&](const Event& event) { add(event.place, event); });
   });
-  by_slot_ = gather_groups<Event>(end - first, [&](const auto& add) {
+  by_slot_ = gather_groups<Event>(town.days.starts[day + 1] - first_, [&](const auto& add) {
     std::ranges::for_each(by_place_.items,
-                          [&](const Event& event) { add(event.slot - first, event); });
+                          [&](const Event& event) { add(event.slot - first_, event); });
   });
 }
 

@@ -4,7 +4,6 @@
 
 #include "ashtrace/base/groups.hpp"
 #include "ashtrace/base/random.hpp"
-#include "ashtrace/model/tracks.hpp"
 #include "ashtrace/recovery/best/routine.hpp"
 
 namespace ashtrace::best {
@@ -13,7 +12,7 @@ namespace ashtrace::best {
 /// and those that move when and near where it does.
 class Partners {
  public:
-  Partners(const Town& town, const Tracks& tracks, SlotId first, SlotId end);
+  Partners(const Town& town, const Itineraries& itineraries, std::size_t day);
 
   /// May give the track itself.
   TrackId suggest(TrackId track, const Routine& routine, SeededRandom& random) const;

@@ -18,6 +18,8 @@ constexpr std::size_t kCandidates = 32;
 constexpr float kTripsPerDay = 0.4F;
 /// The share of changes that belong to no commute, against which a coincidence is weighed.
 constexpr float kBackground = 0.4F;
+/// The log of the odds under which a commute is dropped.
+constexpr double kHopeless = -7;
 constexpr int kRounds = 20;
 constexpr float kDamping = 0.3F;
 constexpr float kLeastStrength = 0.05F;
@@ -58,9 +60,7 @@ class RouteFinder {
 
   Routes find() {
     list_candidates();
-    for (const Commute& commute : commutes_) {
-      list_coincidences(commute);
-    }
+    std::erase_if(commutes_, [&](const Commute& commute) { return !list_coincidences(commute); });
     for (int round = 0; round < kRounds; ++round) {
       for (std::size_t commute = 0; commute < commutes_.size(); ++commute) {
         update(commutes_[commute], coincidences_[commute]);
@@ -141,7 +141,9 @@ class RouteFinder {
     return touched;
   }
 
-  void list_coincidences(const Commute& commute) {
+  /// False, with none listed, for a commute that is hopeless even without rivals.
+  bool list_coincidences(const Commute& commute) {
+    double log_odds = commute.log_odds;
     const auto number = [&](const Change& change, int direction) -> std::uint32_t {
       return change.id + (direction == kRises ? changes_[kFalls].by_place.items.size() : 0);
     };
@@ -153,10 +155,16 @@ class RouteFinder {
         if (other != others.end() && other->slot == slot) {
           coincidences_.items.push_back({{number(own, direction), number(*other, 1 - direction)},
                                          home_ratio(own, direction) * other->surprise});
+          log_odds += std::log1p(coincidences_.items.back().ratio);
         }
       }
     }
+    if (log_odds < kHopeless) {
+      coincidences_.items.resize(coincidences_.starts.back());
+      return false;
+    }
     coincidences_.close_group();
+    return true;
   }
 
   /// The chance that no other commute has taken the change.
@@ -167,21 +175,26 @@ class RouteFinder {
   }
 
   void update(Commute& commute, std::span<Coincidence> coincidences) {
-    const auto weight = [&](const Coincidence& c) {
-      return c.ratio * freedom(c, 0) * freedom(c, 1);
-    };
-    float log_odds = commute.log_odds;
-    for (const Coincidence& coincidence : coincidences) {
-      log_odds += std::log1p(weight(coincidence));
+    // A commute's coincidences share no change, so its claims leave these as they are.
+    freedoms_.resize(coincidences.size());
+    double log_odds = commute.log_odds;
+    double product = 1;
+    for (std::size_t i = 0; i < coincidences.size(); ++i) {
+      const auto free = freedoms_[i] = {freedom(coincidences[i], 0), freedom(coincidences[i], 1)};
+      product *= 1 + coincidences[i].ratio * free[0] * free[1];
+      if (product > 1e200) {
+        log_odds += std::log(std::exchange(product, 1));
+      }
     }
-    const float odds = std::exp(std::min(log_odds, 60.0F));
+    const auto odds = static_cast<float>(std::exp(std::min(log_odds + std::log(product), 60.0)));
     commute.trips = 0;
-    for (Coincidence& coincidence : coincidences) {
+    for (std::size_t i = 0; i < coincidences.size(); ++i) {
+      Coincidence& coincidence = coincidences[i];
+      const std::array<float, 2> free = freedoms_[i];
       // A coincidence is told what all the others say of the commute.
-      const float own = weight(coincidence);
+      const float own = coincidence.ratio * free[0] * free[1];
       const float belief = odds / (odds + 1 + own);
       commute.trips += belief * own / (1 + belief * own);
-      const std::array free{freedom(coincidence, 0), freedom(coincidence, 1)};
       for (const int end : {0, 1}) {
         const float step =
             kDamping * (belief * coincidence.ratio * free[1 - end] - coincidence.claims[end]);
@@ -219,6 +232,7 @@ class RouteFinder {
   /// For each change, its size and the sum of the claims on it.
   std::vector<float> people_;
   std::vector<double> claimed_;
+  std::vector<std::array<float, 2>> freedoms_;
 };
 
 }  // namespace

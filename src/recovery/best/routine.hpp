@@ -1,11 +1,12 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "ashtrace/recovery/best/routes.hpp"
+#include "ashtrace/recovery/best/samples.hpp"
 #include "ashtrace/recovery/best/town.hpp"
 
 namespace ashtrace::best {
@@ -23,58 +24,54 @@ enum Kind : std::uint8_t {
   kKinds
 };
 
+using ByPhase = std::array<std::uint8_t, 48>;
+
 /// A place that a track visits on other days.
 struct Haunt {
-  /// The phases at which the track is there on at least 1, 2 and 4 of those days.
-  std::array<std::uint64_t, 3> hours{};
-  /// A bit for each haunt that the track has moved to from here.
-  std::uint32_t sequels = 0;
-  /// Arrivals after the first.
-  std::uint16_t returns = 0;
-  Kind kind = kStrange;
-  /// The strength of the route here from home, in percent.
-  std::uint8_t route = 0;
-  std::uint8_t sequel_count = 0;
-  /// 1 for every haunt but the home.
-  std::uint8_t is_away = 0;
-
   static constexpr std::size_t kLevels = 4;
 
-  /// How usual it is to be here at that time.
-  unsigned level(unsigned phase) const {
-    return (hours[0] >> phase & 1) + (hours[1] >> phase & 1) + (hours[2] >> phase & 1);
-  }
+  /// Its weight among the haunts away from home: 1, the arrivals after the first, the strength of
+  /// the route here in percent, and 1 for each level. All 0 for the home.
+  FourFloats draws{};
+  /// How usual it is to be here: on none of those days, or on at least 1, 2 or 4.
+  ByPhase levels{};
+  /// A bit for each haunt that the track has moved to from here, and one over their number.
+  std::uint32_t sequels = 0;
+  float per_sequel = 0;
+  Kind kind = kStrange;
 };
 
 /// A track's habits, as the days around one day show them. That day is left out, so that what a
 /// track does in it can't be its own evidence.
 struct Routine {
-  static constexpr std::uint8_t kMostHaunts = 24;
-  /// Haunts are numbered from the home; these two stand for all other places, and for none.
-  static constexpr std::uint8_t kElsewhere = kMostHaunts;
-  static constexpr std::uint8_t kNowhere = kMostHaunts + 1;
+  static constexpr std::uint32_t kMostHaunts = 24;
+  /// The first two haunts stand for all other places, and for none.
+  static constexpr std::uint8_t kElsewhere = 0;
+  static constexpr std::uint8_t kNowhere = 1;
+  static constexpr std::uint8_t kAtHome = 2;
 
-  Routine() = default;
   /// The home's routes become haunts too.
-  Routine(const Town& town, std::span<const PlaceId> path, std::size_t day, PlaceId home,
-          std::span<const Route> home_routes);
+  void learn(const Town& town, std::span<const Itinerary> days, std::size_t day, PlaceId home,
+             std::span<const Route> home_routes);
+
+  std::size_t count() const { return haunts.size() - kAtHome; }
 
   std::uint8_t haunt_at(PlaceId place) const {
     // Without a branch, this compiles to a few vector instructions.
-    std::uint32_t found = 0;
-    for (std::uint32_t haunt = 0; haunt < kMostHaunts; ++haunt) {
-      found += places[haunt] == place ? kElsewhere - haunt : 0;
+    std::uint32_t found = kElsewhere;
+#pragma GCC unroll 6
+    for (std::uint32_t rank = 0; rank < kMostHaunts; ++rank) {
+      found += places[rank] == place ? kAtHome + rank : 0;
     }
-    return place == kUnseen ? kNowhere : kElsewhere - found;
+    return place == kUnseen ? kNowhere : found;
   }
 
+  /// Of the haunts from the home on.
   std::array<PlaceId, kMostHaunts> places;
-  std::uint8_t count = 1;
-  /// Sums over the haunts away from home: of returns, of routes, and of levels by phase.
-  std::uint16_t returns = 0;
-  std::uint16_t routes = 0;
-  std::array<std::uint8_t, 48> levels{};
-  std::array<Haunt, kMostHaunts + 2> haunts;
+  /// Sums over the haunts away from home.
+  FourFloats draws;
+  ByPhase levels;
+  std::vector<Haunt> haunts;
 };
 
 }  // namespace ashtrace::best

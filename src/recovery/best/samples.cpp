@@ -17,6 +17,21 @@ Sample to_sample(const Tracks& tracks) {
   return sample;
 }
 
+Sample to_sample(const Itineraries& itineraries) {
+  Sample sample;
+  Itinerary whole;
+  for (std::size_t track = 0; track < itineraries.size(); ++track) {
+    whole.clear();
+    for (const Itinerary& day : itineraries[track]) {
+      stay_until(whole, day[0].place, day[0].end);
+      whole.insert(whole.end(), day.begin() + 1, day.end());
+    }
+    sample.add_group(whole);
+  }
+  sample.items.shrink_to_fit();
+  return sample;
+}
+
 Sample reordered(const Sample& sample, std::span<const TrackId> order) {
   Sample result;
   result.items.reserve(sample.items.size());

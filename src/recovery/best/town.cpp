@@ -114,13 +114,9 @@ void Town::measure_ranges() {
       Spot& spot = spots[place];
       const std::vector<NearPlace> near = finder.nearest(map.positions[place], kNeighbours);
       spot.closeness = 1 / (spacing_of(near) * spacing_of(near));
-      ByRange totals;
-      totals.fill(1e-20F);
+      ByRange totals = ByRange{} + 1e-20F;
       const auto add = [&](std::size_t other, float weight) {
-        const ByRange pull = pulls(spot, spots[other]);
-        for (std::size_t range = 0; range < kRanges && other != place; ++range) {
-          totals[range] += weight * pull[range];
-        }
+        totals += (other == place ? 0 : weight) * pulls(spot, spots[other]);
       };
       for (const NearPlace& neighbour : near) {
         add(neighbour.place, 1);
@@ -130,7 +126,7 @@ void Town::measure_ranges() {
           add(other, stride);
         }
       }
-      std::ranges::transform(totals, spot.inverse_total.begin(), [](float sum) { return 1 / sum; });
+      spot.inverse_total = 1 / totals;
     }
   });
 }

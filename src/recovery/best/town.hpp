@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -10,9 +9,12 @@
 
 namespace ashtrace::best {
 
+/// Numbers that one vector instruction works on.
+using FourFloats = float __attribute__((vector_size(16)));
+
 /// How many ranges of travel the model tells apart.
 inline constexpr std::size_t kRanges = 4;
-using ByRange = std::array<float, kRanges>;
+using ByRange = FourFloats;
 
 /// What the counts alone say of the places and the hours. Places are numbered anew, near ones
 /// together, and those that hold nobody are left out.
@@ -25,12 +27,7 @@ struct Town {
 
   /// For each range, the chance that a trip to somewhere new goes from one place to the other.
   ByRange trip_chances(PlaceId from, PlaceId to) const {
-    const Spot& start = spots[from];
-    ByRange chances = pulls(start, spots[to]);
-    for (std::size_t range = 0; range < kRanges; ++range) {
-      chances[range] *= start.inverse_total[range];
-    }
-    return chances;
+    return pulls(spots[from], spots[to]) * spots[from].inverse_total;
   }
 
   struct Spot {
@@ -40,7 +37,7 @@ struct Town {
     float appeal;
     /// One over the square of the distance to the nearest other places.
     float closeness;
-    ByRange inverse_total;
+    ByRange inverse_total{};
   };
 
   const Days& days;
@@ -62,14 +59,10 @@ struct Town {
   /// that flips between neighbouring towers, which no appeal draws.
   ByRange pulls(const Spot& from, const Spot& to) const {
     const float square = (from.x - to.x) * (from.x - to.x) + (from.y - to.y) * (from.y - to.y);
-    const ByRange closeness{from.closeness, closeness_[1], closeness_[2], closeness_[3]};
-    const ByRange appeal{1, to.appeal, to.appeal, to.appeal};
-    ByRange pulls;
-    for (std::size_t range = 0; range < kRanges; ++range) {
-      const float fall = 1 + square * closeness[range];
-      pulls[range] = appeal[range] / (fall * fall);
-    }
-    return pulls;
+    ByRange closeness = closeness_;
+    closeness[0] = from.closeness;
+    const ByRange fall = 1 + square * closeness;
+    return ByRange{1, to.appeal, to.appeal, to.appeal} / (fall * fall);
   }
 
   void measure_appeal();
