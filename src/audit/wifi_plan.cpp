@@ -105,13 +105,14 @@ double error_from(const Layout& layout, std::uint64_t seed,
 
 void measure_settings(const Station& survey, const Layout& layout, const WifiPlanOptions& options,
                       WifiPlan& plan) {
-  // Risk depends on the rate alone, so a few hours show it. Repeats hide nobody, and would only
+  // Risk depends on the rate alone, so a short spell shows it. Repeats hide nobody, and would only
   // confuse our attack.
   const auto spell_at = [&](double rate, double devices) {
     StationOptions spell = options.station;
     spell.rate = rate;
     spell.days = 1;
-    spell.hours = std::min(std::ceil(devices / (rate * (1 - spell.no_device) * kHour)), 24.0);
+    const double quarters = std::ceil(devices / (rate * (1 - spell.no_device) * 15 * kMinute));
+    spell.hours = std::min(quarters / 4, 24.0);
     spell.repeats = 0;
     return spell;
   };
