@@ -72,6 +72,14 @@ std::string url_of(const std::string& host, int port) {
                                              : formatted("http://[{}]:{}", host, port);
 }
 
+std::string how_to_join(const server::JoinCodes& codes, const server::Folder& folder) {
+  if (codes.shared) {
+    return "Any number of teams can join with the code " + *codes.shared;
+  }
+  return codes.unused.empty() ? "Joining is closed"
+                              : "Give each team one of the codes in " + folder.join_codes();
+}
+
 Outcome standing_outcome(const std::string& lead, const server::History& history,
                          const server::Settings& settings) {
   Json json = server::board_json(history, history.last_submission(), settings);
@@ -98,7 +106,7 @@ Outcome run_contest_init(const ContestInitOptions& options) {
   return {formatted("Made a contest of up to {} under the {} rules.\n"
                     "  {}: quotas and times, for you to edit\n"
                     "  {}: for the players\n"
-                    "  {}: secret, with your token\n"
+                    "  {}: secret, with your token and a code for each team\n"
                     "Start it with: ashtrace contest serve {}\n",
                     counted(settings.teams, "team", "teams"), options.rules, folder.settings(),
                     folder.kit(), folder.judge(), folder.path),
@@ -107,7 +115,7 @@ Outcome run_contest_init(const ContestInitOptions& options) {
                    {"teams", settings.teams},
                    {"kit", server::kit_names(folder)},
                    {"organiser_token_file", folder.organiser_token()},
-                   {"join_code_file", folder.join_code()}})};
+                   {"join_code_file", folder.join_codes()}})};
 }
 
 Outcome run_contest_serve(const ContestServeOptions& options) {
@@ -125,12 +133,11 @@ Outcome run_contest_serve(const ContestServeOptions& options) {
   // A program that supervises the run keeps its signals.
   const Supervisor* supervisor = Supervisor::current();
   const auto interruption = supervisor ? nullptr : std::make_unique<Interruption>();
-  const std::optional<std::string> code = site.join_code();
   std::cerr << formatted(
-      "The contest is at {}\n{}\nYour own token is in {}\nCtrl-C stops "
+      "The contest is at {}\n{}\nSign in with your own token, from {}\nCtrl-C stops "
       "the server, and loses nothing.\n",
-      url_of(options.host, http.port()),
-      code ? "Teams join with the code " + *code : "Joining is closed", folder.organiser_token());
+      url_of(options.host, http.port()), how_to_join(site.join_codes(), folder),
+      folder.organiser_token());
   http.serve([&] {
     const bool should_stop = supervisor ? supervisor->is_cancelled() : is_interrupted.load();
     if (should_stop) {

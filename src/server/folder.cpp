@@ -26,7 +26,7 @@ void fill(const Folder& folder, const Settings& settings,
   fs::create_directory(folder.judge());
   fs::permissions(folder.judge(), fs::perms::owner_all);
   write_text_file(folder.organiser_token(), new_token() + '\n', Access::kOwnerOnly);
-  Door(folder.join_code()).open();
+  Door(folder).open(settings.teams);
   write_text_file(folder.settings(), settings_toml(settings));
 
   // SQLite gives its other files the permissions of this one.
@@ -127,14 +127,25 @@ std::string new_token() {
   return formatted("{:016x}{:016x}", random(), random());
 }
 
+std::vector<std::string> read_passwords(const std::string& path) {
+  std::vector<std::string> passwords;
+  std::istringstream text(read_text_file(path, kMegabyte));
+  for (std::string password; text >> password; passwords.push_back(password)) {
+    if (password.size() < kShortestPassword) {
+      throw InputError(
+          formatted("each word in {} must have {} characters or more", path, kShortestPassword));
+    }
+  }
+  return passwords;
+}
+
 std::string read_password(const std::string& path) {
-  std::string password;
-  std::istringstream(read_text_file(path, kMegabyte)) >> password;
-  if (password.size() < kShortestPassword) {
+  const std::vector<std::string> passwords = read_passwords(path);
+  if (passwords.empty()) {
     throw InputError(
         formatted("{} must hold one word of {} characters or more", path, kShortestPassword));
   }
-  return password;
+  return passwords[0];
 }
 
 }  // namespace ashtrace::server

@@ -20,7 +20,8 @@ struct Folder {
   std::string judge() const { return path + "/judge"; }
   std::string database() const { return judge() + "/contest.db"; }
   std::string organiser_token() const { return judge() + "/organiser.token"; }
-  std::string join_code() const { return judge() + "/join.code"; }
+  std::string join_codes() const { return judge() + "/join.codes"; }
+  std::string shared_join_code() const { return judge() + "/join.code"; }
   std::string log() const { return judge() + "/judge.log"; }
 };
 
@@ -48,7 +49,10 @@ std::vector<std::string> kit_names(const Folder& folder);
 /// 128 secure bits.
 std::string new_token();
 
-/// The token or code in a file. Throws InputError if it is too short to resist guessing.
+/// The tokens or codes in a file. Throws InputError if one is too short to resist guessing.
+std::vector<std::string> read_passwords(const std::string& path);
+
+/// The first of them, which must be there.
 std::string read_password(const std::string& path);
 
 }  // namespace ashtrace::server

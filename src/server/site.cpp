@@ -106,7 +106,7 @@ Site::Site(Folder folder, std::vector<std::string> names)
       store_(folder_.database(), settings_),
       referee_(folder_, settings_, store_),
       organiser_hash_(sha256_base64(read_password(folder_.organiser_token()))),
-      door_(folder_.join_code()),
+      door_(folder_),
       page_(contest_page(settings_, nullptr)),
       throttle_(settings_.quotas.requests_per_minute) {
   write_kit_terms(folder_, settings_);
@@ -202,7 +202,11 @@ Response Site::post(const Call& call) {
   } else if (call.is({"freeze"}) || call.is({"unfreeze"})) {
     referee_.set_frozen(call.is({"freeze"}));
   } else if (call.is({"joining", "open"})) {
-    door_.open();
+    const auto teams = std::ranges::count(call.history->teams, false, &Team::is_removed);
+    if (teams >= settings_.teams) {
+      throw Refusal(Status::kConflict, "the contest is full");
+    }
+    door_.open(settings_.teams - teams);
   } else if (call.is({"joining", "closed"})) {
     door_.close();
   } else {
@@ -225,8 +229,10 @@ Response Site::board(const Call& call) {
 
 Response Site::account(const Call& call) {
   if (call.is_organiser) {
-    const std::optional<std::string> code = door_.code();
-    return json_response({{"role", "organiser"}, {"join_code", code ? Json(*code) : Json()}});
+    const auto [unused, shared] = door_.codes();
+    return json_response({{"role", "organiser"},
+                          {"join_codes", unused},
+                          {"join_code", shared ? Json(*shared) : Json()}});
   }
   Json json = team_json(*call.history, call.team(), settings_);
   json["releases"] = referee_.are_releases_out(*call.history)
@@ -241,11 +247,13 @@ Response Site::join(const Call& call) {
   if (!form.is_object()) {
     throw Refusal(Status::kBadRequest, R"(send JSON, as in {"name": "Owls", "code": "CODE"})");
   }
-  if (!call.is_organiser) {
-    door_.admit(text_in(form, "code"));
-  }
-  call.request.be_patient();
-  return json_response(admission_json(referee_.join(text_in(form, "name"), call.is_organiser)));
+  Admission admission;
+  const auto add_team = [&] {
+    call.request.be_patient();
+    admission = referee_.join(text_in(form, "name"), call.is_organiser);
+  };
+  call.is_organiser ? add_team() : door_.admit(text_in(form, "code"), add_team);
+  return json_response(admission_json(admission));
 }
 
 Response Site::submit(const Call& call) {

@@ -28,7 +28,7 @@ class Site {
   void stop() { supervisor_.cancel(); }
 
   const Settings& settings() const { return settings_; }
-  std::optional<std::string> join_code() const { return door_.code(); }
+  JoinCodes join_codes() const { return door_.codes(); }
   std::shared_ptr<const History> history() const { return store_.history(); }
 
  private:

@@ -75,8 +75,6 @@ class Contest:
         address = re.search(r"http://127\.0\.0\.1:(\d+)", line)
         assert address, line
         self.url, self.port = address[0], int(address[1])
-        code = self.folder / "judge/join.code"
-        self.code = code.read_text().strip() if code.exists() else None
         self.organiser = Client(self, (self.folder / "judge/organiser.token").read_text().strip())
         return self
 
@@ -91,10 +89,14 @@ class Contest:
         self.set(**values)
         self.start()
 
-    def join(self, name):
-        return Client(
-            self, **self.anyone.post("teams", json.dumps({"name": name, "code": self.code}))
-        )
+    @property
+    def code(self):
+        """One that has not been used."""
+        return (self.folder / "judge/join.codes").read_text().split()[0]
+
+    def join(self, name, code=None):
+        form = json.dumps({"name": name, "code": code or self.code})
+        return Client(self, **self.anyone.post("teams", form))
 
     def signed_in(self, token):
         return Client(self, token)

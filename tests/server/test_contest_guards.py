@@ -79,7 +79,7 @@ def test_only_the_organiser_gives_orders(serve):
         contest.signed_in("0" * 32).refusal(401, path, b"")
         contest.organiser.refusal(404, path)
     team.refusal(403, "export/scores.csv")
-    assert "code" not in team.json("me")
+    assert contest.code.encode() not in team.get("me")
     for code in ("", "wrong", None, team.token):
         contest.anyone.refusal(403, "teams", json.dumps({"name": "b", "code": code}))
     for body in (b"", b"[" * 1000, b'{"name": "\xff"}'):

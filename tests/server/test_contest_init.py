@@ -24,7 +24,7 @@ def test_the_secrets_are_the_owners_alone_and_differ_each_time(cli, serve):
     assert mode(judge) == 0o700
     assert {mode(path) for path in judge.iterdir()} == {0o600}
     cli.run("contest", "init", "other", *SMALL)
-    for name in ("judge/organiser.token", "judge/join.code", "kit/orgtraces.csv"):
+    for name in ("judge/organiser.token", "judge/join.codes", "kit/orgtraces.csv"):
         assert (contest.folder / name).read_text() != (cli.folder / "other" / name).read_text()
 
 
@@ -136,6 +136,7 @@ def test_a_stored_contest_of_format_1_opens_and_goes_on(contest):
     contest.organiser.post("unfreeze")
     assert contest.board()["Larks"]["attack"]["identity"] == pytest.approx(2 / 3)
 
+    assert contest.organiser.json("me")["join_code"] == "code-to-join-with"
     larks = contest.signed_in("token-of-the-larks")
     assert larks.json("me")["releases"][0]["guesses_left"] == {"identity": 1, "attribute": 3}
     assert larks.post("releases/1/identity", contest.guess(1))["score"]["success"] == 1

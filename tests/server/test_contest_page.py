@@ -65,17 +65,20 @@ def test_three_teams_play_a_whole_contest(cli, serve, visit, open_page):
     organiser = visit()
     organiser.get_by_label("Token").fill(contest.organiser.token)
     press(organiser, "Sign in")
-    code = organiser.inner_text("#account code")
+    organiser.get_by_text("60 unused codes").click()
+    codes = organiser.locator("#codes code").all_inner_texts()
 
     pages = {name: visit() for name in NAMES}
     for (name, page), defence in zip(pages.items(), ("none", "pl:8,1", "swap:0.1"), strict=True):
         page.get_by_label("Team name").fill(name)
-        page.get_by_label("Code from").fill(code)
+        page.get_by_label("Code from").fill(codes.pop())
         press(page, "Join")
         assert contest.signed_in(page.inner_text("#token")).json("me")["name"] == name
         original = download(page, "Download your original", folder / "original.csv")
         cli.run("contest", "defend", *rules, "--defence", defence, original, "-o", "defence.csv")
-        assert re.search(r"line 1.*header", upload(page, "Submit a defence", original))
+        assert re.search(
+            r"original.csv, line 1.*header", upload(page, "Submit a defence", original)
+        )
         utility = cli.json("contest", "utility", *rules, original, "defence.csv")["utility"]
         accepted = upload(page, "Submit a defence", folder / "defence.csv")
         assert float(re.search(r"utility ([\d.]+)", accepted)[1]) == pytest.approx(

@@ -2,9 +2,14 @@ import csv
 import json
 import random
 import time
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
 import pytest
+
+
+def joining(name, code):
+    return json.dumps({"name": name, "code": code})
 
 
 def defended(contest, *names):
@@ -21,7 +26,7 @@ def test_phases_go_forward_and_each_takes_its_own_submissions(serve):
 
     contest.organiser.post("phase/attack")
     assert "over" in a.refusal(409, "defences", a.defence(1))
-    late = json.dumps({"name": "late", "code": contest.code})
+    late = joining("late", contest.code)
     assert "too late" in contest.anyone.refusal(409, "teams", late)
     contest.organiser.post("teams", late)
     assert "own" in a.refusal(403, aim, contest.guess(release))
@@ -158,6 +163,7 @@ def test_the_organiser_renews_tokens_and_removes_teams(serve):
     b.refusal(401, "me")
     assert contest.board()["a"]["defence"]["attackers"] == before
     assert renewed.json("me")["releases"] == []
+    contest.organiser.post("joining/open")
     assert contest.join("b").get("original") != seen
 
 
@@ -192,15 +198,15 @@ def test_a_team_gets_its_own_knowledge_only_after_the_defences(serve):
     assert a.get(f"releases/{release}/knowledge") == knowledge
 
 
-def test_joining_stays_closed_until_it_is_opened_with_a_new_code(serve):
+def test_joining_stays_closed_until_it_is_opened_with_new_codes(serve):
     contest = serve()
     team = contest.join("a")
-    late = json.dumps({"name": "b", "code": contest.code})
+    late = joining("b", contest.code)
     team.refusal(403, "joining/closed", b"")
     contest.organiser.post("joining/closed")
     assert "closed" in contest.anyone.refusal(409, "teams", late)
     contest.restart()
-    assert contest.organiser.json("me")["join_code"] is None
+    assert contest.organiser.json("me")["join_codes"] == []
     for form in (late, '{"name": "b"}'):
         assert "closed" in contest.anyone.refusal(409, "teams", form)
     contest.organiser.post("teams", '{"name": "c"}')
@@ -211,3 +217,30 @@ def test_joining_stays_closed_until_it_is_opened_with_a_new_code(serve):
     contest.restart()
     contest.join("b")
     assert set(contest.board()) == {"a", "b", "c"}
+
+
+def test_a_code_lets_one_team_in_and_a_refusal_does_not_use_it_up(serve):
+    contest = serve("--teams", 3)
+    codes = contest.organiser.json("me")["join_codes"]
+    assert len(set(codes)) == 3
+    contest.join("a", codes[0].upper())
+    assert "taken" in contest.anyone.refusal(409, "teams", joining("a", codes[1]))
+    contest.restart()
+    assert "used" in contest.anyone.refusal(403, "teams", joining("b", codes[0]))
+    forms = [joining(name, codes[1]) for name in "bcdefg"]
+    with ThreadPoolExecutor(len(forms)) as pool:
+        answers = pool.map(lambda form: contest.anyone.send("teams", form)[0], forms)
+    assert sorted(answers) == [200, 403, 403, 403, 403, 403]
+    assert contest.organiser.json("me")["join_codes"] == codes[2:]
+
+
+def test_an_organisers_shared_code_lets_any_number_in_until_joining_closes(serve):
+    contest = serve()
+    (contest.folder / "judge/join.code").write_text("open-to-everybody\n")
+    contest.restart()
+    for name in "ab":
+        contest.join(name, "open-to-everybody")
+    contest.organiser.post("joining/closed")
+    contest.organiser.post("joining/open")
+    contest.restart()
+    contest.anyone.refusal(403, "teams", joining("c", "open-to-everybody"))

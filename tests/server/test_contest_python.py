@@ -24,7 +24,6 @@ def test_an_interrupt_in_python_stops_the_server_and_frees_the_folder(cli, conte
     ) as host:
         try:
             contest.port = int(re.search(r"127\.0\.0\.1:(\d+)", host.stderr.readline())[1])
-            contest.code = (contest.folder / "judge/join.code").read_text()
             contest.join("a")
             host.send_signal(signal.SIGINT)
             assert host.stdout.readline() == "interrupted\n"

@@ -17,7 +17,7 @@ const clockTime = (seconds) => new Date(seconds * 1000).toLocaleString([], {date
 // A column is [heading, the cell's content for a row, class].
 function table(columns, rows, isChosen = () => false) {
   return element("table", {},
-    element("tr", {}, columns.map(([heading, , className = ""]) => element("th", {className}, heading))),
+    element("thead", {}, element("tr", {}, columns.map(([heading, , className = ""]) => element("th", {className}, heading)))),
     rows.map((row) => element("tr", {className: isChosen(row) ? "chosen" : ""},
       columns.map(([, content, className = ""]) => element("td", {className}, content(row))))));
 }

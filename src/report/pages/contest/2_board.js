@@ -68,8 +68,8 @@ function matrixCell(best) {
 function drawMatrix(board, defenders) {
   const attackers = board.teams.filter((team) => team.attack);
   const headings = ["Defender", "Blind guess", "Built-in", ...attackers.map((team) => team.name)];
-  fill("matrix", defenders.length === 0 ? muted("No team has defended yet.") : element("table", {},
-    element("tr", {}, headings.map((heading) => element("th", {}, heading))),
+  fill("matrix", element("table", {style: `--columns: ${headings.length}`},
+    element("thead", {}, element("tr", {}, headings.map((heading) => element("th", {}, heading)))),
     defenders.map(({name, defence}) => element("tr", {},
       element("td", {className: "name"}, name),
       [defence.baseline, defence.attackers.built_in, ...attackers.map((team) => defence.attackers[team.id])].map(matrixCell)))));
@@ -89,7 +89,8 @@ function drawBoard(board, ownId) {
   const defenders = board.teams.filter((team) => team.defence);
   drawStatus(board);
   drawRankings(board, ownId);
-  redrawTrade = () => drawTrade(board, defenders, ownId);
+  for (const id of ["plot", "breaches"]) byId(id).hidden = defenders.length === 0;
+  redrawTrade = () => defenders.length > 0 && drawTrade(board, defenders, ownId);
   redrawTrade();
   drawMatrix(board, defenders);
   drawSources(board);

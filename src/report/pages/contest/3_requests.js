@@ -51,7 +51,10 @@ function uploadButton(text, path, board, properties) {
       if (!file) return;
       if (file.size > board.upload_bytes) throw new Error(`${file.name} is over the limit of ${board.upload_bytes / 2 ** 20} MB`);
       notify(`Judging ${file.name}…`);
-      const sent = await post(path, file);
+      const sent = await post(path, file).catch((error) => {
+        // The judge knows a file by the usual name of its kind.
+        throw new Error(error.status === 422 ? error.message.replace(/^\S+\.csv(?=[,:])/gm, () => file.name) : error.message);
+      });
       notify(`${sent.repeat ? "Already accepted, and not counted again" : "Accepted"}: ${outcome(sent)}`);
     });
     picker.click();

@@ -16,7 +16,7 @@ const scrolling = (child) => element("div", {className: "scroll"}, child);
 const isDefending = (board) => board.phase === "defend" || board.phase === "open";
 
 function showToken(name, secret) {
-  notify([`The token of ${name} is `, element("code", {id: "token"}, secret), ". Keep it: it signs in on other machines and with curl."]);
+  notify([`The token of ${name} is `, element("code", {id: "token"}, secret), ". Keep it, and share it only within the team: it signs in on other machines and with curl."]);
 }
 
 function targets(me, board) {
@@ -38,18 +38,38 @@ function teamPanel(me, board) {
     ["Result", outcome, "name"],
   ], me.submissions.toReversed());
   return [
-    heading("Starter kit"),
-    muted("The rules, and a round on practice data. None of its people is in the contest."),
-    buttons(me.kit.map((name) => downloadButton(name, `kit/${encodeURIComponent(name)}`))),
-    heading("Defend"),
-    buttons(
-      !board.open_source && downloadButton("Download your original", "original"),
-      uploadButton(board.open_source ? "Submit a program" : "Submit a defence", "defences", board, {className: "main", disabled: left === 0}),
-      element("span", {className: "muted"}, isDefending(board) ? `${left} left. The latest counts, and a refused one is free.` : "The time for defences is over.")),
-    heading("Attack"),
-    targets(me, board),
+    element("div", {className: "on-screen"},
+      heading("Starter kit"),
+      muted("Save these in one folder, and start with README.md: the rules, and commands for a round on practice data. None of its people is in the contest."),
+      buttons(me.kit.map((name) => downloadButton(name, `kit/${encodeURIComponent(name)}`))),
+      heading("Defend"),
+      buttons(
+        !board.open_source && downloadButton("Download your original", "original"),
+        uploadButton(board.open_source ? "Submit a program" : "Submit a defence", "defences", board, {className: "main", disabled: left === 0}),
+        element("span", {className: "muted"}, isDefending(board) ? `${left} left. The latest counts, and a refused one is free.` : "The time for defences is over.")),
+      heading("Attack"),
+      targets(me, board)),
     me.submissions.length > 0 && heading("Your submissions"),
     me.submissions.length > 0 && element("div", {id: "submissions", className: "scroll", style: "max-height: 16rem"}, submissions),
+  ];
+}
+
+const nextSteps = {
+  defend: "Once every team has a defence on the leaderboard, start the attack phase.",
+  open: "Teams defend and attack at any time. End with the attack phase, so that the last defences are attacked too.",
+  attack: "Teams are attacking each other's releases. Close the contest when their time is up.",
+  closed: "The results are final.",
+};
+
+// Folded away, as the organiser's screen may be on the wall.
+function joinCodes({join_codes: codes, join_code: shared}) {
+  return [
+    shared !== null && element("p", {}, "Any number of teams can join with the code ", element("code", {}, shared),
+      ". Close joining once all are in: a player with a second team gets more guesses."),
+    codes.length > 0 && element("p", {}, "Give each team one code, and keep the rest to yourself. A code works once."),
+    codes.length > 0 && element("details", {id: "codes", open: byId("codes")?.open},
+      element("summary", {}, `${codes.length} unused ${codes.length > 1 ? "codes" : "code"}, to copy or to print and cut up`),
+      element("div", {}, codes.map((code) => element("code", {}, code)))),
   ];
 }
 
@@ -65,14 +85,15 @@ function organiserPanel(me, board) {
     const name = prompt("The new team's name")?.normalize();
     if (name) showToken(name, (await post("teams", JSON.stringify({name}))).token);
   });
-  const canJoin = isDefending(board) && me.join_code !== null;
+  const canJoin = isDefending(board) && (me.join_codes.length > 0 || me.join_code !== null);
   return [
-    element("p", {}, canJoin
-      ? ["Teams join with the code ", element("code", {}, me.join_code), ". Close joining once all are in: a player with a second team gets more guesses."]
-      : "Joining is closed."),
+    heading("Joining"),
+    ...(canJoin ? joinCodes(me) : [element("p", {}, "Joining is closed.")]),
     buttons(
-      isDefending(board) && (canJoin ? order("Close joining", "joining/closed") : order("Open joining", "joining/open")),
+      isDefending(board) && (canJoin ? order("Close joining", "joining/closed", "The unused codes will stop working.") : order("Open joining", "joining/open")),
       board.phase !== "closed" && button("Add a team", add)),
+    heading("The contest"),
+    muted(nextSteps[board.phase]),
     buttons(
       isDefending(board) && order("Start the attack phase", "phase/attack", "No more defences will be taken. This can't be undone."),
       board.phase !== "closed" && order("Close the contest", "phase/closed", "Nothing more will be taken. This can't be undone."),
