@@ -1,11 +1,10 @@
-import csv
 from collections import Counter
 from itertools import combinations, combinations_with_replacement
 from statistics import correlation, mean, pstdev
 
 import pytest
+from contest_game import Game, rank
 
-RULES = ("--rules", "households")
 TABLE = """\
 town,age,total,food,rent
 York,30,300,100,200
@@ -15,35 +14,20 @@ Leeds,50,900,400,500
 """
 
 
-def contest(cli, command, *arguments):
-    return cli.json("contest", command, *RULES, *arguments)
+@pytest.fixture
+def game(cli):
+    return Game(cli, "households")
 
 
-def read(cli, name):
-    with open(cli.folder / name) as file:
-        return list(csv.DictReader(file))
-
-
-def test_the_designs_worked_example_gives_two_thirds(cli):
+def test_the_designs_worked_example_gives_two_thirds(cli, game):
     cli.write("x.csv", "kind,amount\n0,22\n1,88\n1,55\n0,66\n")
     cli.write("y.csv", "row,kind,amount\n4,1,60\n1,0,20\n2,1,80\n")
-    contest(cli, "publish", "x.csv", "y.csv", "-o", "release.csv", "--secret", "secret.csv")
+    game("publish", "x.csv", "y.csv", "-o", "release.csv", "--secret", "secret.csv")
     guessed = {"60": "3", "20": "1", "80": "2"}
-    lines = [guessed[row["amount"]] for row in read(cli, "release.csv")]
+    lines = [guessed[row["amount"]] for row in game.records("release.csv")]
     cli.write("guess.csv", "\n".join(["household", *lines]))
-    score = contest(cli, "score", "x.csv", "guess.csv", "--secret", "secret.csv")
+    score = game("score", "x.csv", "guess.csv", "--secret", "secret.csv")
     assert (score["rate"], score["baseline"]) == (pytest.approx(2 / 3), 1 / 4)
-
-
-def rank(value, column):
-    """From 0 to 1, with ties in the middle and straight lines between."""
-    if not min(column) <= value <= max(column):
-        return float(value > max(column))
-    below = [other for other in column if other < value]
-    if value in column:
-        return (len(below) + (column.count(value) - 1) / 2) / (len(column) - 1)
-    above = min(other for other in column if other > value)
-    return (len(below) - 1 + (value - max(below)) / (above - max(below))) / (len(column) - 1)
 
 
 def column(rows, name):
@@ -98,10 +82,10 @@ def statistics_losses(before, after, traits, amounts):
 
 
 @pytest.mark.parametrize("defence", ["redraw", "hide:0.2", "delete", "average"])
-def test_utility_is_as_the_manual_defines_it(cli, defence):
+def test_utility_is_as_the_manual_defines_it(cli, game, defence):
     cli.run("simulate", "households", "--households", 40, "-o", "x.csv")
-    result = contest(cli, "defend", "x.csv", "--defence", defence, "--seed", 1, "-o", "y.csv")
-    before, after = read(cli, "x.csv"), read(cli, "y.csv")
+    result = game("defend", "x.csv", "--defence", defence, "--seed", 1, "-o", "y.csv")
+    before, after = game.records("x.csv"), game.records("y.csv")
     traits, amounts = list(before[0])[:14], list(before[0])[15:]
     records = records_loss(before, after, traits, amounts)
     losses = statistics_losses(before, after, traits, amounts)
@@ -109,17 +93,17 @@ def test_utility_is_as_the_manual_defines_it(cli, defence):
     assert {name: result[name] for name in expected} == pytest.approx(expected, abs=1e-6)
 
 
-def test_an_estimate_is_scored_by_its_gap_in_rank(cli):
-    contest(cli, "prepare", "--people", 60, "--seed", 1, "-o", ".")
-    original = read(cli, "original.csv")
+def test_an_estimate_is_scored_by_its_gap_in_rank(cli, game):
+    game("prepare", "--people", 60, "--seed", 1, "-o", ".")
+    original = game.records("original.csv")
     asked = [
         next(name.removeprefix("amount:") for name, cell in row.items() if cell == "?")
-        for row in read(cli, "knowledge.csv")
+        for row in game.records("knowledge.csv")
     ]
     truths = [float(row[name]) for row, name in zip(original, asked, strict=True)]
     cli.write("guess.csv", "amount\n" + "".join(f"{1.1 * truth}\n" for truth in truths))
     goal = ("--goal", "attribute", "--knowledge", "knowledge.csv")
-    score = contest(cli, "score", "original.csv", "guess.csv", *goal)
+    score = game("score", "original.csv", "guess.csv", *goal)
     error = mean(
         abs(rank(1.1 * truth, column(original, name)) - rank(truth, column(original, name)))
         for truth, name in zip(truths, asked, strict=True)
@@ -129,10 +113,10 @@ def test_an_estimate_is_scored_by_its_gap_in_rank(cli):
 
 
 @pytest.mark.parametrize("share", [0.3, 1])
-def test_knowledge_shows_its_share_and_never_the_total_or_the_amount_asked_for(cli, share):
-    contest(cli, "prepare", "--people", 300, "--share", share, "--seed", 1, "-o", ".")
+def test_knowledge_shows_its_share_and_never_the_total_or_the_amount_asked_for(game, share):
+    game("prepare", "--people", 300, "--share", share, "--seed", 1, "-o", ".")
     shown = []
-    for known, row in zip(read(cli, "knowledge.csv"), read(cli, "original.csv"), strict=True):
+    for known, row in zip(game.records("knowledge.csv"), game.records("original.csv"), strict=True):
         assert not any("total" in name for name in known)
         amounts = {name[7:]: cell for name, cell in known.items() if name.startswith("amount:")}
         assert list(amounts.values()).count("?") == 1
@@ -153,10 +137,8 @@ def test_knowledge_shows_its_share_and_never_the_total_or_the_amount_asked_for(c
         ("Leeds,50,", "Leeds,", 5, "columns"),
     ],
 )
-def test_a_refusal_names_the_line_and_the_rule(cli, old, new, line, rule):
-    cli.write("x.csv", TABLE)
-    cli.write("y.csv", TABLE.replace(old, new))
-    message = cli.error("contest", "check", *RULES, "x.csv", "y.csv")
+def test_a_refusal_names_the_line_and_the_rule(game, old, new, line, rule):
+    message = game.refusal(TABLE, TABLE.replace(old, new))
     assert f"line {line}:" in message
     assert f"(rule {rule})" in message
     assert "Paris" not in message
@@ -166,27 +148,25 @@ def test_a_refusal_names_the_line_and_the_rule(cli, old, new, line, rule):
     ("rows", "fault"),
     [(["1", "1"], "line 3:"), (["1", "5"], "line 3:"), (["0", "2"], "line 2:"), (["1"], "count")],
 )
-def test_half_the_rows_must_stay_each_from_a_household_of_its_own(cli, rows, fault):
-    cli.write("x.csv", TABLE)
+def test_half_the_rows_must_stay_each_from_a_household_of_its_own(game, rows, fault):
     lines = "".join(f"{row},*,*,3,1,2\n" for row in rows)
-    cli.write("y.csv", "row,town,age,total,food,rent\n" + lines)
-    assert fault in cli.error("contest", "check", *RULES, "x.csv", "y.csv")
+    assert fault in game.refusal(TABLE, "row,town,age,total,food,rent\n" + lines)
 
 
-def test_a_table_as_a_data_frame_saves_it_is_the_same_table(cli):
+def test_a_table_as_a_data_frame_saves_it_is_the_same_table(cli, game):
     cli.write("x.csv", TABLE)
     cli.write(
         "y.csv",
         ",Rent,food,total,age,town\r\n0,200.0,100,3e2,30.0,York\r\n1,300,150,450,40.0,York\r\n"
         '2,0,120,120,30.0,"Hull, East"\r\n3,500,400,900,50.0,Leeds\r\n',
     )
-    assert contest(cli, "utility", "x.csv", "y.csv")["utility"] == 1
+    assert game("utility", "x.csv", "y.csv")["utility"] == 1
     header, *lines = TABLE.splitlines()
     cli.write("y.csv", f"row,{header}\n" + "".join(f"{n + 1}.0,{lines[n]}\n" for n in range(4)))
-    assert contest(cli, "utility", "x.csv", "y.csv")["utility"] == 1
+    assert game("utility", "x.csv", "y.csv")["utility"] == 1
 
 
-def test_an_organisers_table_loses_its_ids_and_has_its_amounts_found(cli):
+def test_an_organisers_table_loses_its_ids_and_has_its_amounts_found(cli, game):
     lines = [
         f"h{n},{n % 2 + 1},{n % 3},{n % 2 + 1 + n % 3},={n % 4},"
         f"{n * 7},{n * n},{n * 7 + n * n},{n}.5"
@@ -194,8 +174,8 @@ def test_an_organisers_table_loses_its_ids_and_has_its_amounts_found(cli):
     ]
     header = "survey_id,adults,children,members,area,food,rent,sum,savings amount"
     cli.write("own.csv", "\n".join([header, *lines]))
-    contest(cli, "prepare", "own.csv", "-o", ".")
-    original, knowledge = read(cli, "original.csv"), read(cli, "knowledge.csv")
+    game("prepare", "own.csv", "-o", ".")
+    original, knowledge = game.records("original.csv"), game.records("knowledge.csv")
     assert list(original[0]) == header.split(",")[1:]
     assert list(knowledge[0]) == [
         *["household", "adults", "children", "members", "area"],
@@ -205,12 +185,12 @@ def test_an_organisers_table_loses_its_ids_and_has_its_amounts_found(cli):
     assert sorted(column(original, "food")) == list(range(7, 141, 7)) != column(original, "food")
 
 
-def test_a_table_with_semicolons_and_decimal_commas_is_the_same_table(cli):
+def test_a_table_with_semicolons_and_decimal_commas_is_the_same_table(cli, game):
     cli.write(
         "own.csv", 'town;amount\r\nBath, Avon;-1,5\r\n;\r\n"Ely; Fens";"2,125"\r\nRye;0.125\r\n'
     )
-    contest(cli, "prepare", "own.csv", "-o", ".")
-    amounts = {row["town"]: row["amount"] for row in read(cli, "original.csv")}
+    game("prepare", "own.csv", "-o", ".")
+    amounts = {row["town"]: row["amount"] for row in game.records("original.csv")}
     assert amounts == {"Bath, Avon": "-1.5", "Ely; Fens": "2.125", "Rye": "0.125"}
 
 
@@ -226,14 +206,14 @@ def test_a_table_with_semicolons_and_decimal_commas_is_the_same_table(cli):
         ("age,amount\n30,100\n40,\n", "line 3"),
     ],
 )
-def test_a_table_that_cannot_be_played_says_why(cli, table, remedy):
+def test_a_table_that_cannot_be_played_says_why(cli, game, table, remedy):
     cli.write("own.csv", table)
-    assert remedy in cli.error("contest", "prepare", *RULES, "own.csv", "-o", ".")
+    assert remedy in game.error("prepare", "own.csv", "-o", ".")
 
 
-def test_best_sees_through_renamed_values_and_scaled_amounts(cli):
-    contest(cli, "prepare", "--people", 400, "--seed", 1, "-o", ".")
-    rows = read(cli, "original.csv")
+def test_best_sees_through_renamed_values_and_scaled_amounts(cli, game):
+    game("prepare", "--people", 400, "--seed", 1, "-o", ".")
+    rows = game.records("original.csv")
     names = list(rows[0])
     for name in names[:14]:
         values = sorted({row[name] for row in rows})
@@ -244,6 +224,6 @@ def test_best_sees_through_renamed_values_and_scaled_amounts(cli):
         for row in rows
     ]
     cli.write("y.csv", "\n".join(map(",".join, [names, *lines])))
-    judged = contest(cli, "judge", "original.csv", "y.csv", "--knowledge", "knowledge.csv")
+    judged = game("judge", "original.csv", "y.csv", "--knowledge", "knowledge.csv")
     rates = {one["attack"]: one["rate"] for one in judged["attacks"] if one["goal"] == "identity"}
     assert rates.pop("best") > 0.95 > 1.5 * max(rates.values())

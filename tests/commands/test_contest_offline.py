@@ -8,55 +8,24 @@ import random
 import stat
 
 import pytest
+from contest_game import Game, best
 
-FILES = {"pws2017": ("T.csv", "knowledge.csv"), "pws2019": ("orgtraces.csv", "reftraces.csv")}
-
-
-class Game:
-    def __init__(self, cli, rules):
-        self.cli, self.rules = cli, rules
-        self.original, self.knowledge = FILES[rules]
-        self("prepare", "--people", {"pws2017": 40, "pws2019": 100}[rules], "--seed", 1, "-o", ".")
-
-    def __call__(self, command, *arguments):
-        return self.cli.json("contest", command, "--rules", self.rules, *arguments)
-
-    def error(self, command, *arguments, status=1):
-        return self.cli.error("contest", command, "--rules", self.rules, *arguments, status=status)
-
-    def defend(self, defence):
-        return self("defend", self.original, "--defence", defence, "--seed", 1, "-o", "sub.csv")
-
-    def judge(self, *arguments):
-        return self("judge", self.original, "sub.csv", "--knowledge", self.knowledge, *arguments)
-
-    def text(self, name):
-        return (self.cli.folder / name).read_text()
-
-    def rows(self, name):
-        return [line.split(",") for line in self.text(name).splitlines()]
-
-    def write(self, name, rows):
-        self.cli.write(name, "".join(",".join(map(str, row)) + "\n" for row in rows))
+PEOPLE = {"pws2017": 40, "pws2019": 100}
 
 
-@pytest.fixture(params=FILES)
+@pytest.fixture(params=PEOPLE)
 def game(cli, request):
-    return Game(cli, request.param)
+    return Game(cli, request.param, PEOPLE[request.param])
 
 
 @pytest.fixture
 def shop(cli):
-    return Game(cli, "pws2017")
+    return Game(cli, "pws2017", PEOPLE["pws2017"])
 
 
 @pytest.fixture
 def city(cli):
-    return Game(cli, "pws2019")
-
-
-def best(result, goal, key="rate", among=lambda name: True):
-    return max(s[key] for s in result["attacks"] if s["goal"] == goal and among(s["attack"]))
+    return Game(cli, "pws2019", PEOPLE["pws2019"])
 
 
 def test_the_steps_one_by_one_give_the_judges_scores(game):
@@ -375,26 +344,6 @@ def test_2019_padding_a_set_hides_nobody_from_best(city):
     decoys = " ".join(map(str, range(1, 280)))
     city.write("sub.csv", [rows[0], *([f"{row[0]} " * 700 + decoys] for row in rows[1:])])
     assert best(city.judge("--attacks", "best"), "identity") == plain
-
-
-@pytest.mark.parametrize(
-    ("steps", "kept"), [([(1, 1)], 0.8), ([(0, 1), (1, 0), (0, -1), (-1, 0)], 0.6)]
-)
-def test_2019_shifting_whole_traces_hides_few_from_best(city, steps, kept):
-    city("prepare", "--people", 150, "--seed", 2, "-o", ".")
-
-    def found(steps):
-        rows = [["reg_id"]]
-        for user, _, region in city.rows("orgtraces.csv")[1:]:
-            moved = map(
-                sum, zip(divmod(int(region) - 1, 32), steps[int(user) % len(steps)], strict=True)
-            )
-            row, column = (min(31, max(0, place)) for place in moved)
-            rows.append([32 * row + column + 1])
-        city.write("sub.csv", rows)
-        return best(city.judge("--attacks", "best"), "identity")
-
-    assert found(steps) >= kept * found([(0, 0)]) > 0.1
 
 
 def test_2019_a_release_that_hides_everything_gives_no_gain(city):

@@ -1,12 +1,11 @@
-import csv
 from collections import Counter, defaultdict
 from datetime import UTC, datetime
 from itertools import combinations
 from statistics import mean
 
 import pytest
+from contest_game import Game, rank
 
-RULES = ("--rules", "retail")
 SALES = """\
 customer,time,item,price,quantity
 ann,2011-01-13T09:00:00,tea,2.5,2
@@ -19,23 +18,19 @@ dee,2011-03-21T08:00:00,mug,4,2
 """
 
 
-def contest(cli, command, *arguments):
-    return cli.json("contest", command, *RULES, *arguments)
+@pytest.fixture
+def game(cli):
+    return Game(cli, "retail")
 
 
-def read(cli, name):
-    with open(cli.folder / name) as file:
-        return list(csv.DictReader(file))
-
-
-def test_the_designs_worked_example_gives_two_thirds(cli):
+def test_the_designs_worked_example_gives_two_thirds(cli, game):
     cli.write("t.csv", SALES)
     cli.write("at.csv", SALES.replace("cy,2011-03-20T17:00:00,ink,3,1\n", ""))
-    contest(cli, "publish", "t.csv", "at.csv", "-o", "release.csv", "--secret", "secret.csv")
-    sizes = Counter(row["pseudonym"] for row in read(cli, "release.csv"))
+    game("publish", "t.csv", "at.csv", "-o", "release.csv", "--secret", "secret.csv")
+    sizes = Counter(row["pseudonym"] for row in game.records("release.csv"))
     guessed = {3: "ann", 2: "bob", 1: "cy"}
     cli.write("guess.csv", "\n".join(["customer", *(guessed[sizes[name]] for name in "123")]))
-    score = contest(cli, "score", "t.csv", "guess.csv", "--secret", "secret.csv")
+    score = game("score", "t.csv", "guess.csv", "--secret", "secret.csv")
     assert (score["rate"], score["baseline"]) == (pytest.approx(2 / 3), 1 / 4)
 
 
@@ -75,14 +70,7 @@ def worth(history):
 
 
 def quartile(value, column):
-    if not min(column) <= value <= max(column):
-        return 3 * (value > max(column))
-    below = [other for other in column if other < value]
-    above = min(other for other in column if other >= value)
-    within = (
-        (column.count(value) - 1) / 2 if above == value else (value - above) / (above - max(below))
-    )
-    return min(3, int(4 * (len(below) + within) / (len(column) - 1)))
+    return min(3, int(4 * rank(value, column)))
 
 
 def losses(before, after):
@@ -119,29 +107,29 @@ def losses(before, after):
 
 
 @pytest.mark.parametrize("defence", ["noise", "replace", "pad", "mix"])
-def test_utility_is_as_the_manual_defines_it(cli, defence):
+def test_utility_is_as_the_manual_defines_it(cli, game, defence):
     cli.run("simulate", "retail", "--customers", 30, "--items", 300, "-o", "t.csv")
-    result = contest(cli, "defend", "t.csv", "--defence", defence, "--seed", 1, "-o", "at.csv")
-    records, rest = losses(read(cli, "t.csv"), read(cli, "at.csv"))
+    result = game("defend", "t.csv", "--defence", defence, "--seed", 1, "-o", "at.csv")
+    records, rest = losses(game.records("t.csv"), game.records("at.csv"))
     expected = rest | {"records": records, "utility": 1 - (records + max(rest.values())) / 2}
     assert {name: result[name] for name in expected} == pytest.approx(expected)
 
 
-def test_an_estimate_is_scored_on_the_withheld_items_alone(cli):
+def test_an_estimate_is_scored_on_the_withheld_items_alone(cli, game):
     cli.write("t.csv", SALES)
     lines = SALES.splitlines()
     cli.write("known.csv", "\n".join(lines[:2] + lines[5:]))
     cli.write("guess.csv", "customer,item\nann,tea\nann,jam\nann,jam\nbob,tea\nbob,yacht\ncy,tea\n")
     goal = ("--goal", "attribute", "--knowledge", "known.csv")
-    assert contest(cli, "score", "t.csv", "guess.csv", *goal)["rate"] == (1 / 2 + 1 / 2) / 2
+    assert game("score", "t.csv", "guess.csv", *goal)["rate"] == (1 / 2 + 1 / 2) / 2
     cli.write("guess.csv", "customer,item\nann,tea\neve,tea\n")
-    assert "line 3:" in cli.error("contest", "score", *RULES, "t.csv", "guess.csv", *goal)
+    assert "line 3:" in game.error("score", "t.csv", "guess.csv", *goal)
 
 
 @pytest.mark.parametrize("share", [0.3, 1])
-def test_knowledge_has_some_rows_of_everybody_and_withholds_an_item(cli, share):
-    contest(cli, "prepare", "--people", 50, "--share", share, "--seed", 1, "-o", ".")
-    original, knowledge = read(cli, "original.csv"), read(cli, "knowledge.csv")
+def test_knowledge_has_some_rows_of_everybody_and_withholds_an_item(game, share):
+    game("prepare", "--people", 50, "--share", share, "--seed", 1, "-o", ".")
+    original, knowledge = game.records("original.csv"), game.records("knowledge.csv")
     assert len(knowledge) / len(original) == pytest.approx(share, abs=0.04)
     known = by_customer(knowledge)
     for customer, rows in by_customer(original).items():
@@ -164,24 +152,20 @@ def test_knowledge_has_some_rows_of_everybody_and_withholds_an_item(cli, share):
         ("price", "cost", 1, "header"),
     ],
 )
-def test_a_refusal_names_the_line_and_the_rule(cli, old, new, line, rule):
-    cli.write("t.csv", SALES)
-    cli.write("at.csv", SALES.replace(old, new))
-    message = cli.error("contest", "check", *RULES, "t.csv", "at.csv")
+def test_a_refusal_names_the_line_and_the_rule(game, old, new, line, rule):
+    message = game.refusal(SALES, SALES.replace(old, new))
     assert f"line {line}:" in message
     assert f"(rule {rule})" in message
     assert "yacht" not in message
 
 
-def test_a_submission_keeps_half_the_customers_and_grows_tenfold_at_most(cli):
-    cli.write("t.csv", SALES)
+def test_a_submission_keeps_half_the_customers_and_grows_tenfold_at_most(game):
     header, *lines = SALES.splitlines()
     for kept, rule in (lines[:3], "customer-count"), (lines * 11, "row-count"):
-        cli.write("at.csv", "\n".join([header, *kept]))
-        assert f"(rule {rule})" in cli.error("contest", "check", *RULES, "t.csv", "at.csv")
+        assert f"(rule {rule})" in game.refusal(SALES, "\n".join([header, *kept]))
 
 
-def test_a_shops_export_is_read_without_its_returns_and_its_ids(cli):
+def test_a_shops_export_is_read_without_its_returns_and_its_ids(cli, game):
     cli.write(
         "export.csv",
         "InvoiceNo,StockCode,Description,Quantity,InvoiceDate,UnitPrice,CustomerID\n"
@@ -191,8 +175,8 @@ def test_a_shops_export_is_read_without_its_returns_and_its_ids(cli):
         "4,B2,MUG,1,12/4/2010 9:00,0,13047.0\n"
         "5,B2,MUG,2,12/13/2010 16:05,4,13047.0\n",
     )
-    contest(cli, "prepare", "export.csv", "-o", ".")
-    rows = read(cli, "original.csv")
+    game("prepare", "export.csv", "-o", ".")
+    rows = game.records("original.csv")
     assert {row.pop("customer") for row in rows} == {"1", "2"}
     assert sorted(list(row.values()) for row in rows) == [
         ["2010-12-01T08:26:00", "'=A1", "2.55", "6"],
@@ -200,12 +184,12 @@ def test_a_shops_export_is_read_without_its_returns_and_its_ids(cli):
     ]
 
 
-def test_dates_that_could_be_read_two_ways_are_refused(cli):
+def test_dates_that_could_be_read_two_ways_are_refused(cli, game):
     cli.write("t.csv", "customer,date,time,item,price,qty\na,1/2/2011,9:00,x,1,1\n")
-    assert "day or the month first" in cli.error("contest", "prepare", *RULES, "t.csv", "-o", ".")
+    assert "day or the month first" in game.error("prepare", "t.csv", "-o", ".")
 
 
-def test_online_retail_is_played_as_it_was_saved(cli, shared):
+def test_online_retail_is_played_as_it_was_saved(cli, game, shared):
     source = shared / "data/retail/online-retail.csv.gz"
-    assert contest(cli, "prepare", source, "--seed", 1, "-o", ".")["people"] == 4338
+    assert game("prepare", source, "--seed", 1, "-o", ".")["people"] == 4338
     assert (cli.folder / "original.csv").read_text().count("\n") == 1 + 397884

@@ -1,9 +1,9 @@
 """What the rule sets `households` and `retail` have in common."""
 
-import csv
 import random
 
 import pytest
+from contest_game import Game
 
 PEOPLE = {"households": 240, "retail": 100}
 OWNER = {"households": "row", "retail": "customer"}
@@ -15,34 +15,23 @@ HONEST = {
 LUCK = 0.03
 
 
-class Game:
-    def __init__(self, cli, rules):
-        self.cli = cli
-        self.rules = rules
-        self.contest("prepare", "--people", PEOPLE[rules], "--seed", 1, "-o", ".")
-
-    def contest(self, command, *arguments):
-        return self.cli.json("contest", command, "--rules", self.rules, *arguments)
+class TableGame(Game):
+    """Submissions are lists of records."""
 
     def defend(self, defence):
-        self.contest("defend", "original.csv", "--defence", defence, "--seed", 2, "-o", "mine.csv")
-        with open(self.cli.folder / "mine.csv") as file:
-            return list(csv.DictReader(file))
+        super().defend(defence, seed=2)
+        return self.records("sub.csv")
 
     def judge(self, rows, *arguments):
-        with open(self.cli.folder / "mine.csv", "w") as file:
-            writer = csv.DictWriter(file, list(rows[0]))
-            writer.writeheader()
-            writer.writerows(rows)
-        knowledge = ("--knowledge", "knowledge.csv")
-        result = self.contest("judge", "original.csv", "mine.csv", *arguments, *knowledge)
+        self.write("sub.csv", [rows[0], *(row.values() for row in rows)])
+        result = super().judge(*arguments)
         result["by"] = {(one["attack"], one["goal"]): one for one in result["attacks"]}
         return result
 
 
 @pytest.fixture(params=PEOPLE)
 def game(cli, request):
-    return Game(cli, request.param)
+    return TableGame(cli, request.param, PEOPLE[request.param])
 
 
 def cheats(game, rows):
@@ -100,11 +89,12 @@ def test_passing_off_one_part_of_each_record_as_anothers_does_not_win(game):
 
 
 def test_best_is_at_least_as_good_as_every_sample_attack_on_every_sample_defence(game):
-    for defence in game.contest("rules")["defences"]:
+    for defence in game("rules")["defences"]:
         scores = game.judge(game.defend(defence["name"]))["by"]
         assert len(scores) >= 10
         for (attack, goal), score in scores.items():
-            assert scores["best", goal]["success"] >= score["success"] - 0.01, (defence, attack)
+            slack = LUCK if attack == "traits" else 0.01  # It picks at random.
+            assert scores["best", goal]["success"] >= score["success"] - slack, (defence, attack)
         assert scores["blind", "attribute"]["success"] == pytest.approx(0, abs=1e-9)
         assert scores["blind", "identity"]["success"] < 0.05
 
@@ -127,25 +117,21 @@ def test_threads_and_the_order_of_rows_change_no_score(game):
 def test_a_release_names_nobody_and_keeps_no_order(game):
     rows = game.defend("none")
     game.judge([row | {"note": "private"} for row in rows], "--attacks", "blind")
-    game.contest("publish", "original.csv", "mine.csv", "-o", "release.csv", "--secret", "key.csv")
-    release = (game.cli.folder / "release.csv").read_text()
+    game("publish", "original.csv", "sub.csv", "-o", "release.csv", "--secret", "key.csv")
+    release = game.text("release.csv")
     assert "private" not in release
     assert OWNER[game.rules] not in release.splitlines()[0].split(",")
-    with open(game.cli.folder / "key.csv") as file:
-        owners = [int(row["declared"]) for row in csv.DictReader(file)]
+    owners = [int(row["declared"]) for row in game.records("key.csv")]
     assert sorted(owners) == list(range(1, PEOPLE[game.rules] + 1)) != owners
 
 
 @pytest.mark.parametrize("rules", PEOPLE)
 @pytest.mark.parametrize("share", [0.001, 1])
 def test_two_people_are_enough_to_play(cli, rules, share):
-    contest = ("--rules", rules, "--seed", 1)
-    cli.run("contest", "prepare", *contest, "--people", 2, "--share", share, "-o", ".")
-    for defence in cli.json("contest", "rules", "--rules", rules)["defences"]:
-        strongest = {"delete": ":0.5", "hide": ":1"}.get(defence["name"], "")
-        defend = ("--defence", defence["name"] + strongest, "-o", "mine.csv")
-        cli.run("contest", "defend", *contest, "original.csv", *defend)
-        files = ("original.csv", "mine.csv", "--knowledge", "knowledge.csv")
-        judged = cli.json("contest", "judge", *contest, *files)
+    game = Game(cli, rules)
+    game("prepare", "--seed", 1, "--people", 2, "--share", share, "-o", ".")
+    for defence in game("rules")["defences"]:
+        game.defend(defence["name"] + {"delete": ":0.5", "hide": ":1"}.get(defence["name"], ""))
+        judged = game.judge()
         assert 0 <= judged["utility"] <= 1
         assert all(0 <= score["success"] <= 1 for score in judged["attacks"])

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <numeric>
+#include <ranges>
 
 #include "ashtrace/base/parallel.hpp"
 #include "ashtrace/base/random.hpp"
@@ -16,6 +16,8 @@ using linking::Candidate;
 using SomeClues = std::span<const std::unique_ptr<Clue>>;
 
 constexpr std::size_t kShortlist = 40;
+/// The starts are tried on this many entries, so that the others meet everybody only twice.
+constexpr std::size_t kSample = 1000;
 /// The evidence of an entry's best candidate against "nobody": each entry is somebody.
 constexpr float kLead = 6;
 
@@ -32,21 +34,25 @@ class Shortlists {
     std::ranges::generate(luck_, [&] { return static_cast<float>(gumbel(random.uniform())); });
   }
 
-  Groups<Candidate> search(SomeClues clues) {
+  /// Compares everybody with up to `most` entries, evenly spread. The others get no candidates.
+  Groups<Candidate> search(SomeClues clues, std::size_t most) {
+    const std::size_t count = std::min(most, entries_);
     Groups<Candidate> candidates;
-    candidates.items.resize(entries_ * length_);
-    stands_for_.resize(entries_ * length_);
+    candidates.items.resize(count * length_);
+    stands_for_.resize(count * length_);
     for (std::size_t entry = 1; entry <= entries_; ++entry) {
-      candidates.starts.push_back(entry * length_);
+      candidates.starts.push_back(entry * count / entries_ * length_);
     }
     parallel_ranges(entries_, [&](std::size_t begin, std::size_t end) {
       std::vector<float> evidence(luck_.size() / 2);
       for (std::size_t entry = begin; entry < end; ++entry) {
-        std::ranges::fill(evidence, 0);
-        for (const auto& clue : clues) {
-          clue->add_evidence(entry, evidence);
+        if (!candidates[entry].empty()) {
+          std::ranges::fill(evidence, 0);
+          for (const auto& clue : clues) {
+            clue->add_evidence(entry, evidence);
+          }
+          pick(entry, evidence, candidates);
         }
-        pick(entry, evidence, candidates[entry]);
       }
     });
     return candidates;
@@ -54,35 +60,35 @@ class Shortlists {
 
   void reconsider(Groups<Candidate>& candidates, SomeClues clues) const {
     parallel_ranges(entries_, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t at = begin * length_; at < end * length_; ++at) {
-        Candidate& candidate = candidates.items[at];
-        candidate.evidence = stands_for_[at];
-        for (const auto& clue : clues) {
-          candidate.evidence += clue->evidence(at / length_, candidate.person);
+      for (std::size_t entry = begin; entry < end; ++entry) {
+        for (std::size_t at = candidates.starts[entry]; at < candidates.starts[entry + 1]; ++at) {
+          Candidate& candidate = candidates.items[at];
+          candidate.evidence = stands_for_[at];
+          for (const auto& clue : clues) {
+            candidate.evidence += clue->evidence(entry, candidate.person);
+          }
         }
       }
     });
   }
 
  private:
-  void pick(std::size_t entry, std::span<const float> evidence, std::span<Candidate> picked) {
+  void pick(std::size_t entry, std::span<const float> evidence, Groups<Candidate>& candidates) {
     const std::span luck = std::span(luck_).subspan(mix(entry) % evidence.size());
-    std::vector<std::pair<float, PersonId>> priorities(evidence.size());
-    for (PersonId person = 0; person < evidence.size(); ++person) {
-      priorities[person] = {evidence[person] + luck[person], person};
-    }
-    const std::size_t ranked = std::min(length_ + 1, priorities.size());
-    std::ranges::partial_sort(priorities, priorities.begin() + static_cast<std::ptrdiff_t>(ranked),
-                              std::greater());
+    const auto priorities = std::views::iota(PersonId{0}, static_cast<PersonId>(evidence.size())) |
+                            std::views::transform([&](PersonId person) {
+                              return std::pair(evidence[person] + luck[person], person);
+                            });
+    std::vector<std::pair<float, PersonId>> top(std::min(length_ + 1, evidence.size()));
+    std::ranges::partial_sort_copy(priorities, top, std::greater());
     for (std::size_t place = 0; place < length_; ++place) {
-      const PersonId person = priorities[place].second;
+      const PersonId person = top[place].second;
       const double inclusion =
-          ranked > length_
-              ? -std::expm1(-std::exp(double{evidence[person]} - priorities[length_].first))
-              : 1;
-      const auto stands_for = static_cast<float>(-std::log(std::max(inclusion, 1e-9)));
-      stands_for_[entry * length_ + place] = stands_for;
-      picked[place] = {person, evidence[person] + stands_for};
+          top.size() > length_ ? -std::expm1(-std::exp(double{evidence[person]} - top.back().first))
+                               : 1;
+      const std::size_t at = candidates.starts[entry] + place;
+      stands_for_[at] = static_cast<float>(-std::log(std::max(inclusion, 1e-9)));
+      candidates.items[at] = {person, evidence[person] + stands_for_[at]};
     }
   }
 
@@ -103,6 +109,9 @@ struct Attempt {
 Attempt weigh(Groups<Candidate> candidates, std::size_t people) {
   std::vector<float> shifts(candidates.size());
   for (std::size_t entry = 0; entry < candidates.size(); ++entry) {
+    if (candidates[entry].empty()) {
+      continue;
+    }
     shifts[entry] = kLead - std::ranges::max(candidates[entry], {}, &Candidate::evidence).evidence;
     for (Candidate& candidate : candidates[entry]) {
       candidate.evidence += shifts[entry];
@@ -122,13 +131,13 @@ Attempt weigh(Groups<Candidate> candidates, std::size_t people) {
   return {{std::move(candidates), std::move(chances)}, fit};
 }
 
-/// Compares everybody once, and then only the shortlists, learning before each round.
-Attempt improve(Attempt attempt, int rounds, SomeClues clues, Shortlists& shortlists,
-                std::size_t people) {
+/// Draws shortlists for up to `most` entries and goes over them again, learning before each round.
+Attempt improve(Attempt attempt, int rounds, std::size_t most, SomeClues clues,
+                Shortlists& shortlists, std::size_t people) {
   for (int round = 0; round < rounds; ++round) {
     parallel_tasks(clues.size(), [&](std::size_t clue) { clues[clue]->learn(attempt.linkage); });
     if (round == 0) {
-      attempt.linkage.candidates = shortlists.search(clues);
+      attempt.linkage.candidates = shortlists.search(clues, most);
     } else {
       shortlists.reconsider(attempt.linkage.candidates, clues);
     }
@@ -174,30 +183,18 @@ Linkage link_entries(std::size_t entries, std::size_t people, Clues& clues) {
   std::vector<Attempt> attempts;
   for (const SomeClues some :
        {all.first(clues.first_family), all.subspan(clues.first_family), all}) {
-    attempts.push_back(weigh(shortlists.search(some), people));
+    attempts.push_back(weigh(shortlists.search(some, kSample), people));
   }
   for (Attempt& attempt : attempts) {
-    attempt = improve(std::move(attempt), 2, all, shortlists, people);
+    attempt = improve(std::move(attempt), 2, kSample, all, shortlists, people);
   }
   Attempt& best = *std::ranges::max_element(attempts, {}, &Attempt::fit);
-  return improve(std::move(best), 4, all, shortlists, people).linkage;
-}
-
-std::vector<PersonId> nearest_people(std::size_t entries, std::size_t people,
-                                     const std::function<double(std::size_t, PersonId)>& distance) {
-  std::vector<PersonId> links(entries);
-  parallel_ranges(entries, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t entry = begin; entry < end; ++entry) {
-      double least = std::numeric_limits<double>::infinity();
-      for (PersonId person = 0; person < people; ++person) {
-        if (const double apart = distance(entry, person); apart < least) {
-          least = apart;
-          links[entry] = person;
-        }
-      }
-    }
-  });
-  return links;
+  // In a sample, few entries compete for a person, which leaves the clues too blunt for heavy
+  // noise.
+  if (entries > kSample) {
+    best = improve(std::move(best), 2, entries, all, shortlists, people);
+  }
+  return improve(std::move(best), 4, entries, all, shortlists, people).linkage;
 }
 
 std::vector<PersonId> pair_by_rank(std::span<const double> entries,

@@ -3,7 +3,6 @@
 // Linking for rule sets in which a release has one entry for each person: a row, or a pseudonym.
 
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -66,10 +65,6 @@ struct Clues {
 /// record linkage, and weighs entries' rival claims to a person as `link` does. The clues are left
 /// fitted.
 Linkage link_entries(std::size_t entries, std::size_t people, Clues& clues);
-
-/// For each entry, the first person at the least `distance(entry, person)`.
-std::vector<PersonId> nearest_people(std::size_t entries, std::size_t people,
-                                     const std::function<double(std::size_t, PersonId)>& distance);
 
 /// Pairs entries with people by their rank on one number each.
 std::vector<PersonId> pair_by_rank(std::span<const double> entries, std::span<const double> people);

@@ -12,12 +12,6 @@ void pass_on(std::span<const PersonId> ring, std::vector<PersonId>& declared) {
   }
 }
 
-std::vector<PersonId> themselves(std::size_t people) {
-  std::vector<PersonId> declared(people);
-  std::iota(declared.begin(), declared.end(), 0);
-  return declared;
-}
-
 }  // namespace
 
 Groups<PersonId> group_lookalikes(std::size_t people, std::size_t size, const PeopleApart& distance,
@@ -41,22 +35,32 @@ Groups<PersonId> group_lookalikes(std::size_t people, std::size_t size, const Pe
   return groups;
 }
 
-std::vector<PersonId> swap_within(const Groups<PersonId>& groups, double share,
-                                  SeededRandom& random) {
-  std::vector<PersonId> declared = themselves(groups.items.size());
-  for (std::size_t group = 0; group < groups.size(); ++group) {
-    if (random.chance(share)) {
-      pass_on(groups[group], declared);
-    }
-  }
-  return declared;
+std::vector<Method> with_usual_defences(std::vector<Method> own) {
+  own.insert(own.begin(), {"none", "The original as it is.", {}});
+  own.push_back({"swap",
+                 "The swap cheat: a share of the records are declared to be other people's.",
+                 {{"share", 1}}});
+  own.push_back({"swap-near", "The swap cheat between pairs of lookalikes.", {{"share", 1}}});
+  return own;
 }
 
-std::vector<PersonId> swap_at_random(std::size_t people, double share, SeededRandom& random) {
-  std::vector<PersonId> ring = shuffled_people(people, random);
-  ring.resize(std::lround(share * static_cast<double>(people)));
-  std::vector<PersonId> declared = themselves(people);
-  pass_on(ring, declared);
+std::vector<PersonId> declare_owners(std::string_view defence, std::span<const double> parameters,
+                                     std::size_t people, const PeopleApart& distance,
+                                     SeededRandom& random) {
+  std::vector<PersonId> declared(people);
+  std::iota(declared.begin(), declared.end(), 0);
+  if (defence == "swap") {
+    std::vector<PersonId> ring = shuffled_people(people, random);
+    ring.resize(std::lround(parameters[0] * static_cast<double>(people)));
+    pass_on(ring, declared);
+  } else if (defence == "swap-near") {
+    const Groups<PersonId> pairs = group_lookalikes(people, 2, distance, random);
+    for (std::size_t pair = 0; pair < pairs.size(); ++pair) {
+      if (random.chance(parameters[0])) {
+        pass_on(pairs[pair], declared);
+      }
+    }
+  }
   return declared;
 }
 

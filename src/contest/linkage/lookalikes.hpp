@@ -6,6 +6,7 @@
 
 #include "ashtrace/base/groups.hpp"
 #include "ashtrace/base/random.hpp"
+#include "ashtrace/contest/rule_set.hpp"
 #include "ashtrace/risk/link.hpp"
 
 namespace ashtrace::contest {
@@ -17,13 +18,13 @@ using PeopleApart = std::function<double(PersonId, PersonId)>;
 Groups<PersonId> group_lookalikes(std::size_t people, std::size_t size, const PeopleApart& distance,
                                   SeededRandom& random);
 
-/// For the swap cheat: whom to declare in each person's stead. In `share` of the groups, each
-/// member passes for the next.
-std::vector<PersonId> swap_within(const Groups<PersonId>& groups, double share,
-                                  SeededRandom& random);
+/// A rule set's own defences, between `none` and the two swap cheats.
+std::vector<Method> with_usual_defences(std::vector<Method> own);
 
-/// The same, with `share` of the people picked at random and passing for each other.
-std::vector<PersonId> swap_at_random(std::size_t people, double share, SeededRandom& random);
+/// Whom to declare in each person's stead: themselves, unless the defence is a swap cheat.
+std::vector<PersonId> declare_owners(std::string_view defence, std::span<const double> parameters,
+                                     std::size_t people, const PeopleApart& distance,
+                                     SeededRandom& random);
 
 /// All the people, in random order.
 template <typename Random>

@@ -3,6 +3,9 @@
 #include <algorithm>
 
 #include "ashtrace/base/text.hpp"
+#include "ashtrace/contest/deal.hpp"
+#include "ashtrace/contest/linkage/linkage.hpp"
+#include "ashtrace/contest/linkage/lookalikes.hpp"
 
 namespace ashtrace::contest {
 
@@ -12,11 +15,26 @@ Format owners_format() {
           "the judge takes it for."};
 }
 
-std::string_view owners_help() {
-  return "An identity guess has two rates: against the owners that the defender declared, and "
-         "against the apparent owners, whom the judge draws by running `best` with the whole "
-         "original. The higher one counts, so misreporting who is who costs utility and buys no "
-         "safety.";
+std::string scoring_help(std::string_view losses, std::string_view estimates) {
+  return formatted(
+      "Utility is 1 less the mean of two losses: `records`, how far each record lies from its "
+      "owner's true one, and the worst of {}.\n\nAn identity guess has two rates: against the "
+      "owners that the defender declared, and against the apparent owners, whom the judge draws by "
+      "running `best` with the whole original. The higher one counts, so misreporting who is who "
+      "costs utility and buys no safety.\n\n{}",
+      losses, estimates);
+}
+
+std::vector<std::vector<PersonId>> deal_owners(std::size_t people, std::size_t parts, double share,
+                                               RandomSource& random) {
+  const std::vector<std::uint32_t> part_of = deal(people, parts, share, random);
+  std::vector<std::vector<PersonId>> members(parts);
+  for (const PersonId person : shuffled_people(people, random)) {
+    if (members[part_of[person]].size() < kMostLinked) {
+      members[part_of[person]].push_back(person);
+    }
+  }
+  return members;
 }
 
 File write_owners(std::span<const PersonId> declared, std::span<const PersonId> apparent,

@@ -18,8 +18,14 @@ namespace ashtrace::contest {
 
 Format owners_format();
 
-/// For the description's `scoring`, in Markdown.
-std::string_view owners_help();
+/// The description's `scoring`, given the rule set's losses beside `records`, and its sentences on
+/// estimates.
+std::string scoring_help(std::string_view losses, std::string_view estimates);
+
+/// Deals people as `deal` does. Each part is in random order, as a source's own could give a value
+/// away, and is cut to the most that can be linked.
+std::vector<std::vector<PersonId>> deal_owners(std::size_t people, std::size_t parts, double share,
+                                               RandomSource& random);
 
 /// The secret. An apparent owner may be kNobody.
 File write_owners(std::span<const PersonId> declared, std::span<const PersonId> apparent,

@@ -54,6 +54,11 @@ double RankScale::value(double rank) const {
 
 RankClue::RankClue(std::vector<float> entries, std::vector<float> people)
     : entries_(std::move(entries)), people_(std::move(people)) {
+  for (PersonId person = 0; person < people_.size(); ++person) {
+    if (!std::isnan(people_[person])) {
+      known_.emplace_back(person, people_[person]);
+    }
+  }
   constexpr int kPairs = 50'000;
   by_chance_.fill(1);
   SeededRandom random(0);
@@ -97,8 +102,9 @@ float RankClue::evidence(std::size_t entry, PersonId person) const {
 }
 
 void RankClue::add_evidence(std::size_t entry, std::span<float> by_person) const {
-  for (PersonId person = 0; person < by_person.size(); ++person) {
-    by_person[person] += evidence(entry, person);
+  const float own = entries_[entry];
+  for (const auto& [person, rank] : known_) {
+    by_person[person] += evidence_[half_octave(own - rank)];
   }
 }
 

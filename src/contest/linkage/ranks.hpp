@@ -42,6 +42,8 @@ class RankClue final : public Clue {
 
   std::vector<float> entries_;
   std::vector<float> people_;
+  /// Those whose number is known: the others give no evidence.
+  std::vector<std::pair<PersonId, float>> known_;
   BySize by_chance_{};
   /// By the gap's half-octave.
   std::array<float, 512> evidence_{};

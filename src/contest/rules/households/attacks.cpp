@@ -1,96 +1,144 @@
 #include "ashtrace/contest/rules/households/attacks.hpp"
 
+#include <algorithm>
 #include <cmath>
 
+#include "ashtrace/base/parallel.hpp"
 #include "ashtrace/base/random.hpp"
 #include "ashtrace/contest/linkage/owners.hpp"
 #include "ashtrace/contest/linkage/ranks.hpp"
 #include "ashtrace/contest/rules/households/estimates.hpp"
+#include "ashtrace/contest/rules/households/restoring.hpp"
 #include "ashtrace/contest/rules/households/trait_clue.hpp"
 
 namespace ashtrace::contest::households {
 namespace {
 
-/// A table by row, with its amounts as ranks among the known ones.
-class Rows {
- public:
-  Rows(const Table& table, const Table& known) : traits_(transposed(table.traits, table.rows())) {
-    std::vector<std::vector<float>> columns;
-    columns.reserve(table.amounts.size());
-    for (std::size_t amount = 0; amount < table.amounts.size(); ++amount) {
-      columns.push_back(RankScale(known.amounts[amount]).ranks(table.amounts[amount]));
-    }
-    ranks_ = transposed(columns, table.rows());
-  }
+using Ranks = std::vector<std::vector<float>>;
 
-  int traits_apart(std::size_t row, const Rows& known, PersonId household) const {
-    const std::span own = traits_[row];
-    const std::span other = known.traits_[household];
-    int count = 0;
-    for (std::size_t trait = 0; trait < own.size(); ++trait) {
-      count +=
-          static_cast<int>(own[trait] != other[trait]) & static_cast<int>(own[trait] != kHidden);
+/// By column: each amount's rank among the known ones.
+Ranks ranks_of(const Table& table, const Table& known) {
+  Ranks ranks;
+  for (std::size_t amount = 0; amount < table.amounts.size(); ++amount) {
+    ranks.push_back(RankScale(known.amounts[amount]).ranks(table.amounts[amount]));
+  }
+  return ranks;
+}
+
+std::vector<double> rank_sums(const Ranks& ranks) {
+  std::vector<double> sums(ranks[0].size());
+  for (const std::vector<float>& column : ranks) {
+    for (std::size_t row = 0; row < sums.size(); ++row) {
+      sums[row] += std::isnan(column[row]) ? 0.5 : column[row];
     }
-    return count;
+  }
+  return sums;
+}
+
+/// A row's distance from every household, worked out column by column so that it is vectorised.
+class Distances {
+ public:
+  Distances(const Table& release, const Table& known)
+      : release_(release),
+        known_(known),
+        released_ranks_(ranks_of(release, known)),
+        known_ranks_(ranks_of(known, known)),
+        counts_(known.rows(), 1) {
+    for (std::vector<float>& column : known_ranks_) {
+      std::vector<float>& weights = weights_.emplace_back(column.size());
+      for (std::size_t household = 0; household < column.size(); ++household) {
+        (std::isnan(column[household]) ? column : weights)[household] = 1;
+        counts_[household] += weights[household];
+      }
+    }
   }
 
   /// The mean gap in rank, where an unknown amount counts for a little.
-  double amounts_apart(std::size_t row, const Rows& known, PersonId household) const {
-    const std::span own = ranks_[row];
-    const std::span other = known.ranks_[household];
-    float sum = 0;
-    float count = 0;
-    for (std::size_t amount = 0; amount < own.size(); ++amount) {
-      const float gap = std::abs(own[amount] - other[amount]);
-      sum += std::isnan(gap) ? 0 : gap;
-      count += std::isnan(gap) ? 0.0F : 1.0F;
+  void set_by_amounts(std::size_t row, std::span<float> apart) const {
+    std::ranges::fill(apart, 0.3F);
+    for (std::size_t amount = 0; amount < known_ranks_.size(); ++amount) {
+      const float own = released_ranks_[amount][row];
+      const std::span ranks = known_ranks_[amount];
+      const std::span weights = weights_[amount];
+      for (std::size_t household = 0; household < apart.size(); ++household) {
+        apart[household] += weights[household] * std::abs(own - ranks[household]);
+      }
     }
-    return (sum + 0.3) / (count + 1);
+    std::ranges::transform(apart, counts_, apart.begin(), std::divides());
   }
 
-  std::vector<double> mean_ranks() const {
-    std::vector<double> means;
-    for (std::size_t row = 0; row < ranks_.size(); ++row) {
-      double sum = 0;
-      for (const float rank : ranks_[row]) {
-        sum += std::isnan(rank) ? 0.5 : rank;
+  void add_by_traits(std::size_t row, std::span<float> apart) const {
+    std::vector<int> differences(apart.size());
+    for (std::size_t trait = 0; trait < known_.traits.size(); ++trait) {
+      if (const std::uint32_t own = release_.traits[trait][row]; own != kHidden) {
+        const std::span codes = known_.traits[trait];
+        for (std::size_t household = 0; household < apart.size(); ++household) {
+          differences[household] += static_cast<int>(codes[household] != own);
+        }
       }
-      means.push_back(sum / static_cast<double>(ranks_[row].size()));
     }
-    return means;
+    std::ranges::transform(apart, differences, apart.begin(),
+                           [](float sum, int count) { return sum + static_cast<float>(count); });
   }
 
  private:
-  template <typename T>
-  static Groups<T> transposed(const std::vector<std::vector<T>>& columns, std::size_t rows) {
-    Groups<T> result;
-    for (std::size_t row = 0; row < rows; ++row) {
-      for (const auto& column : columns) {
-        result.items.push_back(column[row]);
-      }
-      result.close_group();
-    }
-    return result;
-  }
-
-  Groups<std::uint32_t> traits_;
-  Groups<float> ranks_;
+  const Table& release_;
+  const Table& known_;
+  Ranks released_ranks_;
+  Ranks known_ranks_;
+  /// Beside those: 1 where the amount is known, and otherwise 0.
+  std::vector<std::vector<float>> weights_;
+  std::vector<float> counts_;
 };
 
-std::vector<PersonId> link_simply(std::string_view name, const Table& release, const Table& table,
-                                  std::uint64_t seed) {
-  const Rows rows(release, table);
-  const Rows known(table, table);
-  if (name == "sort") {
-    return pair_by_rank(rows.mean_ranks(), known.mean_ranks());
+/// At random among those that tie.
+PersonId nearest(std::span<const float> apart, SeededRandom random) {
+  PersonId best = 0;
+  float least = apart[0];
+  std::uint64_t ties = 0;
+  for (PersonId household = 0; household < apart.size(); ++household) {
+    if (apart[household] <= least) {
+      ties = apart[household] < least ? 1 : ties + 1;
+      least = apart[household];
+      best = random.below(ties) == 0 ? household : best;
+    }
   }
-  const bool by_traits = name != "amounts";
-  const bool by_amounts = name != "traits";
-  return nearest_people(release.rows(), table.rows(), [&](std::size_t row, PersonId household) {
-    return (by_traits ? rows.traits_apart(row, known, household) : 0) +
-           (by_amounts ? rows.amounts_apart(row, known, household)
-                       : static_cast<double>(mix(seed + (row << 32) + household)) * 0x1p-65);
+  return best;
+}
+
+std::vector<PersonId> link_simply(std::string_view name, const Table& release, const Table& known,
+                                  std::uint64_t seed) {
+  if (name == "sort") {
+    return pair_by_rank(rank_sums(ranks_of(release, known)), rank_sums(ranks_of(known, known)));
+  }
+  const Distances distances(release, known);
+  std::vector<PersonId> links(release.rows());
+  parallel_ranges(links.size(), [&](std::size_t begin, std::size_t end) {
+    for (std::size_t row = begin; row < end; ++row) {
+      std::vector<float> apart(known.rows());
+      if (name != "traits") {
+        distances.set_by_amounts(row, apart);
+      }
+      if (name != "amounts") {
+        distances.add_by_traits(row, apart);
+      }
+      links[row] = nearest(apart, SeededRandom(mix(seed, row)));
+    }
   });
+  return links;
+}
+
+Clues gather_clues(const Table& release, const Table& known) {
+  Clues clues{.first_family = known.amounts.size()};
+  for (std::size_t amount = 0; amount < known.amounts.size(); ++amount) {
+    const RankScale scale(known.amounts[amount]);
+    clues.all.push_back(std::make_unique<RankClue>(scale.ranks(release.amounts[amount]),
+                                                   scale.ranks(known.amounts[amount])));
+  }
+  for (std::size_t trait = 0; trait < known.traits.size(); ++trait) {
+    clues.all.push_back(std::make_unique<TraitClue>(release.traits[trait], known.traits[trait]));
+  }
+  return clues;
 }
 
 std::vector<double> copy_linked(const Knowledge& knowledge, const Table& release,
@@ -118,29 +166,28 @@ std::vector<Method> sample_attacks() {
   };
 }
 
-Clues gather_clues(const Table& release, const Table& known) {
-  Clues clues{.first_family = known.amounts.size()};
-  for (std::size_t amount = 0; amount < known.amounts.size(); ++amount) {
-    const RankScale scale(known.amounts[amount]);
-    clues.all.push_back(std::make_unique<RankClue>(scale.ranks(release.amounts[amount]),
-                                                   scale.ranks(known.amounts[amount])));
+Linkage link_rows(Table& release, const Table& known, Clues& clues) {
+  const auto link = [&] {
+    clues = gather_clues(release, known);
+    return link_entries(release.rows(), known.rows(), clues);
+  };
+  Linkage linkage = link();
+  if (restore_columns(release, known, linkage)) {
+    linkage = link();
   }
-  for (std::size_t trait = 0; trait < known.traits.size(); ++trait) {
-    clues.all.push_back(std::make_unique<TraitClue>(release.traits[trait], known.traits[trait]));
-  }
-  return clues;
+  return linkage;
 }
 
 Guesses attack(std::string_view name, const File& release, const File& knowledge,
                std::uint64_t seed) {
   Knowledge known(knowledge);
-  const Table released = known.read_release(release);
+  Table released = known.read_release(release);
   const std::size_t households = known.table.rows();
   std::vector<PersonId> links;
   std::vector<double> estimates;
   if (name == "best") {
-    Clues clues = gather_clues(released, known.table);
-    const Linkage linkage = link_entries(released.rows(), households, clues);
+    Clues clues;
+    const Linkage linkage = link_rows(released, known.table, clues);
     links = linkage.likeliest();
     estimates = estimate_from_links(known, released, linkage, clues);
   } else if (name == "blind") {

@@ -10,7 +10,8 @@ std::vector<Method> sample_attacks();
 Guesses attack(std::string_view name, const File& release, const File& knowledge,
                std::uint64_t seed);
 
-/// One for each amount, then one for each quasi-identifier. The tables must outlive them.
-Clues gather_clues(const Table& release, const Table& known);
+/// The links of `best`. It restores the release's columns where it can, and leaves fitted `clues`:
+/// one for each amount, then one for each quasi-identifier. The tables must outlive them.
+Linkage link_rows(Table& release, const Table& known, Clues& clues);
 
 }  // namespace ashtrace::contest::households

@@ -9,11 +9,6 @@
 namespace ashtrace::contest::households {
 namespace {
 
-Groups<PersonId> lookalikes(const Survey& survey, double size, SeededRandom& random) {
-  return group_lookalikes(survey.table().rows(), std::lround(size),
-                          RowDistance(survey, survey.table()), random);
-}
-
 void add_noise(Table& table, double spread, SeededRandom& random) {
   for (auto& amounts : table.amounts) {
     for (double& amount : amounts) {
@@ -84,8 +79,7 @@ void round_as_original(Table& table, const Table& original) {
 }  // namespace
 
 std::vector<Method> sample_defences() {
-  return {
-      {"none", "The original as it is.", {}},
+  return with_usual_defences({
       {"noise", "Multiplies each amount by a lognormal factor.", {{"spread", 0.3, 0, 2}}},
       {"hide", "Replaces a share of the quasi-identifiers by `*`.", {{"share", 0.5}}},
       {"redraw",
@@ -98,11 +92,7 @@ std::vector<Method> sample_defences() {
        "Shuffles each column on its own within groups of lookalikes.",
        {{"size", 5, 1, 100}}},
       {"delete", "Leaves out a share of the households.", {{"share", 0.2, 0, 0.5}}},
-      {"swap",
-       "The swap cheat: a share of the rows are declared to be other households'.",
-       {{"share", 1}}},
-      {"swap-near", "The swap cheat between pairs of lookalikes.", {{"share", 1}}},
-  };
+  });
 }
 
 Submission defend(const Survey& survey, std::string_view name, std::span<const double> parameters,
@@ -110,8 +100,8 @@ Submission defend(const Survey& survey, std::string_view name, std::span<const d
   SeededRandom random(seed);
   Table table = survey.table();
   const std::size_t households = table.rows();
-  std::vector<PersonId> declared(households);
-  std::iota(declared.begin(), declared.end(), 0);
+  const PeopleApart apart = RowDistance(survey, survey.table());
+  std::vector<PersonId> declared = declare_owners(name, parameters, households, apart, random);
   if (name == "noise") {
     add_noise(table, parameters[0], random);
   } else if (name == "hide") {
@@ -120,7 +110,8 @@ Submission defend(const Survey& survey, std::string_view name, std::span<const d
     redraw(table, parameters[0], random);
     add_noise(table, parameters[1], random);
   } else if (name == "average" || name == "shuffle") {
-    const Groups<PersonId> groups = lookalikes(survey, parameters[0], random);
+    const Groups<PersonId> groups =
+        group_lookalikes(households, std::lround(parameters[0]), apart, random);
     for (std::size_t group = 0; group < groups.size(); ++group) {
       name == "average" ? average(table, groups[group])
                         : shuffle_columns(table, groups[group], random);
@@ -131,10 +122,6 @@ Submission defend(const Survey& survey, std::string_view name, std::span<const d
                     static_cast<std::size_t>(parameters[0] * static_cast<double>(households)));
     std::ranges::sort(declared);
     table = table.pick(declared);
-  } else if (name == "swap") {
-    declared = swap_at_random(households, parameters[0], random);
-  } else if (name == "swap-near") {
-    declared = swap_within(lookalikes(survey, 2, random), parameters[0], random);
   }
   round_as_original(table, survey.table());
   return {std::move(table), std::move(declared)};

@@ -6,6 +6,7 @@
 
 #include "ashtrace/base/parallel.hpp"
 #include "ashtrace/contest/linkage/ranks.hpp"
+#include "ashtrace/contest/rules/households/restoring.hpp"
 
 namespace ashtrace::contest::households {
 namespace {
@@ -221,14 +222,15 @@ std::vector<double> estimate_blindly(const Knowledge& knowledge) {
 
 std::vector<double> estimate_from_links(const Knowledge& knowledge, const Table& release,
                                         const Linkage& linkage, const Clues& clues) {
-  BlindModel model(knowledge.table, release);
+  const Table rescaled = with_rows_rescaled(release, knowledge.table, linkage);
+  BlindModel model(knowledge.table, rescaled);
   const auto claims = gather_groups<Claim>(knowledge.table.rows(), [&](const auto& add) {
     linkage.for_each(
         [&](std::uint32_t row, PersonId household, float chance) { add(household, {row, chance}); },
         1e-8F);
   });
   parallel_tasks(model.ranks.size(), [&](std::size_t amount) {
-    follow_pulls(claims, *clues.all[amount], model.scales[amount].ranks(release.amounts[amount]),
+    follow_pulls(claims, *clues.all[amount], model.scales[amount].ranks(rescaled.amounts[amount]),
                  model.ranks[amount], model.fitted[amount]);
   });
   return model.estimates(knowledge.asked);

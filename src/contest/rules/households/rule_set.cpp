@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "ashtrace/base/text.hpp"
-#include "ashtrace/contest/deal.hpp"
 #include "ashtrace/contest/linkage/lookalikes.hpp"
 #include "ashtrace/contest/linkage/owners.hpp"
 #include "ashtrace/contest/rules/households/attacks.hpp"
@@ -38,13 +36,11 @@ Description describe() {
            "`household`, with a line for each row of the release. Repeats are allowed."},
       .attribute_guess = {"attribute.csv",
                           "`amount`, with a line for each household: its amount marked `?`."},
-      .scoring = formatted(
-          "Utility is 1 less the mean of two losses: `records`, how far each row lies from its "
-          "household, and the worst of `moments`, `correlations`, `cross_means`, `cross_counts` "
-          "and `deleted`.\n\n{}\n\nAn estimate's error is the gap between its rank and the true "
-          "amount's in the original's column. It succeeds by the share that it saves of the error "
-          "of `blind`, which ignores the release.",
-          owners_help()),
+      .scoring = scoring_help(
+          "`moments`, `correlations`, `cross_means`, `cross_counts` and `deleted`",
+          "An estimate's error is the gap between its rank and the true amount's in the "
+          "original's column. It succeeds by the share that it saves of the error of `blind`, "
+          "which ignores the release."),
       .defences = sample_defences(),
       .attacks = sample_attacks(),
       .people = 1000,
@@ -71,14 +67,14 @@ class SurveyJudge final : public Judge {
   Publication publish(const File& submission, RandomSource& random) const override {
     const Submission submitted = survey_.read_submission(submission);
     std::vector<PersonId> declared = shuffled_people(submitted.table.rows(), random);
-    const Table release = submitted.table.pick(declared);
+    Table release = submitted.table.pick(declared);
     for (PersonId& row : declared) {
       row = submitted.declared[row];
     }
-    Clues clues = gather_clues(release, survey_.table());
-    const auto apparent = link_entries(release.rows(), people(), clues).draw(random);
-    return {{"release.csv", survey_.write(release)},
-            write_owners(declared, apparent, numbering_.names())};
+    File published{"release.csv", survey_.write(release)};
+    Clues clues;
+    const auto apparent = link_rows(release, survey_.table(), clues).draw(random);
+    return {std::move(published), write_owners(declared, apparent, numbering_.names())};
   }
 
   Score score(Goal goal, const File& guess, const File& secret) const override {
@@ -172,16 +168,8 @@ class Rules final : public RuleSet {
                                RandomSource& random) const override {
     const File joined = join(source);
     const Survey survey(joined, kMaxRows);
-    const std::size_t households = survey.table().rows();
-    std::vector<std::vector<PersonId>> members(parts);
-    const std::vector<std::uint32_t> part_of = deal(households, parts, share, random);
-    // Shuffled, or a source in order of spending would give the amounts away.
-    for (const PersonId household : shuffled_people(households, random)) {
-      members[part_of[household]].push_back(household);
-    }
     std::vector<Dataset> datasets;
-    for (std::vector<PersonId>& part : members) {
-      part.resize(std::min(part.size(), kMostLinked));
+    for (const auto& part : deal_owners(survey.table().rows(), parts, share, random)) {
       File original = {"original.csv", survey.write(survey.table().pick(part))};
       // The judge sorts out the columns by the part alone, which may differ from the whole.
       const Survey own(original, kMostLinked);

@@ -30,7 +30,7 @@ class TraitClue final : public Clue {
   /// By released value, the evidence for a person who has it; and that for any other.
   std::vector<float> same_;
   float different_ = 0;
-  /// Takes their place if the values are few: by released value, then true value.
+  /// Takes their place if the values are few: by released value, then person.
   std::vector<float> table_;
 };
 

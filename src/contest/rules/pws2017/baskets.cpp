@@ -18,9 +18,6 @@ std::uint64_t hash_of(std::initializer_list<std::uint64_t> parts) {
                          [](std::uint64_t hash, std::uint64_t part) { return mix(hash, part); });
 }
 
-/// Equal for values within about half of each other.
-std::uint64_t rough(std::size_t value) { return std::lround(2 * std::log1p(value)); }
-
 std::uint64_t weekday_of(const Row& row) {
   std::uint64_t days = row.day;
   // Four years have 1,461 days.
@@ -79,6 +76,8 @@ std::uint64_t value_of(Key key, const Purchases& purchases, const Basket& basket
 }
 
 }  // namespace
+
+std::uint64_t rough(std::size_t value) { return std::lround(2 * std::log1p(value)); }
 
 std::vector<Basket> list_baskets(const Purchases& purchases) {
   const Groups<std::uint32_t> rows = rows_by_month(purchases);

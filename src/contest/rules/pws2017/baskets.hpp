@@ -19,6 +19,9 @@ struct Basket {
 /// In an order that depends on their contents alone.
 std::vector<Basket> list_baskets(const Purchases& purchases);
 
+/// Equal for values within about half of each other.
+std::uint64_t rough(std::size_t value);
+
 /// What rows may have in common.
 enum class Key {
   kMoment,

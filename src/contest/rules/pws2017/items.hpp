@@ -13,7 +13,8 @@ namespace ashtrace::contest::pws2017 {
 std::string look_up_items(const Purchases& release, const Purchases& knowledge);
 
 /// From the released rows that seem to be the customer's, by their times or by the pseudonyms in
-/// `months`, and from the known rows that the release seems to lack.
+/// `months`, and from the known rows that the release seems to lack. Rows of a kind that the
+/// knowledge seldom confirms are discounted as decoys.
 std::string estimate_items(const Purchases& release, const Purchases& knowledge,
                            const std::vector<Months>& months);
 

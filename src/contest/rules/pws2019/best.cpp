@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "ashtrace/base/parallel.hpp"
+#include "ashtrace/contest/rules/pws2019/renaming.hpp"
 #include "ashtrace/contest/rules/pws2019/shifts.hpp"
 #include "ashtrace/risk/link.hpp"
 
@@ -174,10 +175,20 @@ double add_sighting(const Traces& release, Claim claim, std::size_t time, double
   return added;
 }
 
+/// Some shift can be found in many a renaming, so shifts are undone only if the result fits better.
+Traces without_disguises(Traces release, const Traces& knowledge) {
+  constexpr double kClearGain = 0.03;
+  if (std::optional<Traces> moved = without_shifts(release, knowledge);
+      moved && plain_fit(*moved, knowledge) > plain_fit(release, knowledge) + kClearGain) {
+    release = *std::move(moved);
+  }
+  return without_renaming(std::move(release), knowledge);
+}
+
 }  // namespace
 
 Inference infer(const Traces& release, const Traces& knowledge, std::uint64_t seed) {
-  const Traces tidy = without_shifts(with_small_sets(release), knowledge);
+  const Traces tidy = without_disguises(with_small_sets(release), knowledge);
   const Linking linking = link(to_records(tidy), to_records(knowledge),
                                {.pseudonyms = Pseudonyms::kOne, .overlap = 1, .seed = seed});
   Inference inference;

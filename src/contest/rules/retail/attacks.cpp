@@ -7,6 +7,7 @@
 #include "ashtrace/contest/linkage/owners.hpp"
 #include "ashtrace/contest/rules/retail/clues.hpp"
 #include "ashtrace/contest/rules/retail/estimates.hpp"
+#include "ashtrace/contest/rules/retail/restoring.hpp"
 
 namespace ashtrace::contest::retail {
 namespace {
@@ -30,8 +31,9 @@ class Attacker {
     if (name == "best") {
       Clues clues = gather_clues(release_, known);
       const Linkage linkage = link_entries(release_.size(), known.size(), clues);
+      const Histories restored = with_items_restored(release_, known, linkage);
       return write(linkage.likeliest(),
-                   estimate_from_links(known, release_, known_.items.size(), linkage));
+                   estimate_from_links(known, restored, known_.items.size(), linkage));
     }
     if (name == "blind") {
       return write(pair_at_random(release_.size(), known.size(), seed),

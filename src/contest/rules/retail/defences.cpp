@@ -11,15 +11,13 @@ namespace {
 
 using Draft = std::vector<std::vector<Line>>;
 
-Groups<PersonId> lookalikes(const Histories& original, double size, SeededRandom& random) {
-  const HistoryDistance distance(original, original);
+PeopleApart customers_apart(const Histories& original) {
   // Spending says who is alike in size, which two customers' items hardly do.
-  const auto apart = [&](PersonId one, PersonId other) {
+  return [&, distance = HistoryDistance(original, original)](PersonId one, PersonId other) {
     const auto ratio =
         static_cast<double>(original[one].size()) / static_cast<double>(original[other].size());
     return distance(one, other) + 0.1 * std::abs(std::log(ratio));
   };
-  return group_lookalikes(original.size(), std::lround(size), apart, random);
 }
 
 void add_noise(Draft& draft, const Histories& original, double days, double spread,
@@ -96,19 +94,10 @@ void pool(Draft& draft, std::span<const PersonId> group, bool is_shared, SeededR
   }
 }
 
-Draft declare_as(Draft draft, std::span<const PersonId> declared) {
-  Draft swapped(draft.size());
-  for (std::size_t customer = 0; customer < draft.size(); ++customer) {
-    swapped[declared[customer]] = std::move(draft[customer]);
-  }
-  return swapped;
-}
-
 }  // namespace
 
 std::vector<Method> sample_defences() {
-  return {
-      {"none", "The original as it is.", {}},
+  return with_usual_defences({
       {"noise",
        "Moves each receipt by up to some days, and multiplies prices and quantities by lognormal "
        "factors.",
@@ -122,19 +111,17 @@ std::vector<Method> sample_defences() {
       {"merge",
        "Gives every member of a group of lookalikes the same sample of its rows.",
        {{"size", 2, 1, 100}}},
-      {"swap",
-       "The swap cheat: a share of the histories are declared to be other customers'.",
-       {{"share", 1}}},
-      {"swap-near", "The swap cheat between pairs of lookalikes.", {{"share", 1}}},
-  };
+  });
 }
 
 Draft defend(const Histories& original, std::string_view name, std::span<const double> parameters,
              std::uint64_t seed) {
   SeededRandom random(seed);
-  Draft draft;
+  const PeopleApart apart = customers_apart(original);
+  const auto declared = declare_owners(name, parameters, original.size(), apart, random);
+  Draft draft(original.size());
   for (std::size_t customer = 0; customer < original.size(); ++customer) {
-    draft.emplace_back(original[customer].begin(), original[customer].end());
+    draft[declared[customer]].assign(original[customer].begin(), original[customer].end());
   }
   if (name == "noise") {
     add_noise(draft, original, parameters[0], parameters[1], random);
@@ -143,16 +130,12 @@ Draft defend(const Histories& original, std::string_view name, std::span<const d
   } else if (name == "delete") {
     delete_lines(draft, parameters[0], random);
   } else if (name == "pad" || name == "mix" || name == "merge") {
-    const Groups<PersonId> groups = lookalikes(original, parameters[0], random);
+    const Groups<PersonId> groups =
+        group_lookalikes(original.size(), std::lround(parameters[0]), apart, random);
     for (std::size_t group = 0; group < groups.size(); ++group) {
       name == "pad" ? pad(draft, original, groups[group])
                     : pool(draft, groups[group], name == "merge", random);
     }
-  } else if (name == "swap") {
-    draft = declare_as(std::move(draft), swap_at_random(original.size(), parameters[0], random));
-  } else if (name == "swap-near") {
-    draft = declare_as(std::move(draft),
-                       swap_within(lookalikes(original, 2, random), parameters[0], random));
   }
   for (std::vector<Line>& lines : draft) {
     std::ranges::sort(lines);

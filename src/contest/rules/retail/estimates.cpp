@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "ashtrace/base/parallel.hpp"
+#include "ashtrace/contest/linkage/ranks.hpp"
 #include "ashtrace/contest/rules/retail/receipts.hpp"
 
 namespace ashtrace::contest::retail {
@@ -105,22 +106,44 @@ Sets choose_for_each(const Sets& known, const ChancesOf& chances_of) {
   return sets;
 }
 
-/// Padding is cheapest in single pieces. Known items are true ones, so if such lines hold them less
-/// often than others do, that is how much less they can be trusted.
-double weigh_singles(const Groups<ReceiptClaim>& claims, const Sets& known) {
-  std::array<double, 2> lines{1, 1};
-  std::array<double, 2> hits{1, 1};
-  for (std::size_t customer = 0; customer < known.size(); ++customer) {
-    for (const auto& [claimed, chance] : claims[customer]) {
-      for (const Line& line : claimed) {
-        const std::size_t kind = line.quantity <= 1 ? 0 : 1;
-        lines[kind] += chance;
-        hits[kind] += std::ranges::binary_search(known[customer], line.item) ? chance : 0;
+/// Padding is cheapest in single pieces or at next to no price. Known items are true ones, so if
+/// such lines hold them less often than others do, that is how much less they can be trusted.
+class Padding {
+ public:
+  Padding(const Groups<ReceiptClaim>& claims, const Histories& known, const Sets& known_items) {
+    std::vector<double> prices(known.items.size());
+    std::ranges::transform(known.items, prices.begin(), &Line::price);
+    least_usual_price_ = RankScale(std::move(prices)).value(0.01);
+    for (std::size_t customer = 0; customer < known.size(); ++customer) {
+      for (const auto& [claimed, chance] : claims[customer]) {
+        for (const Line& line : claimed) {
+          Tally& tally = tallies_[kind_of(line)];
+          tally.lines += chance;
+          tally.hits += std::ranges::binary_search(known_items[customer], line.item) ? chance : 0;
+        }
       }
     }
   }
-  return std::min(1.0, 1.25 * (hits[0] / lines[0]) / (hits[1] / lines[1]));
-}
+
+  double trust_in(const Line& line) const {
+    return std::min(1.0, 1.25 * tallies_[kind_of(line)].rate() / tallies_[0].rate());
+  }
+
+ private:
+  struct Tally {
+    double lines = 1;
+    double hits = 1;
+
+    double rate() const { return hits / lines; }
+  };
+
+  std::size_t kind_of(const Line& line) const {
+    return (line.price < least_usual_price_ ? 2 : 0) + (line.quantity <= 1 ? 1 : 0);
+  }
+
+  double least_usual_price_;
+  std::array<Tally, 4> tallies_;
+};
 
 }  // namespace
 
@@ -135,7 +158,7 @@ Sets estimate_from_links(const Histories& known, const Histories& release, std::
                          const Linkage& linkage) {
   const Sets known_items = item_sets(known);
   const Groups<ReceiptClaim> claims = claim_receipts(known, release, linkage);
-  const double trust_in_singles = weigh_singles(claims, known_items);
+  const Padding padding(claims, known, known_items);
   const Recommender recommender(known_items, items);
   return choose_for_each(known_items, [&](PersonId customer) {
     Chances shown(items);
@@ -143,7 +166,7 @@ Sets estimate_from_links(const Histories& known, const Histories& release, std::
     for (const auto& [lines, chance] : claims[customer]) {
       for (const Line& line : lines) {
         shown[line.item] += chance;
-        trusted[line.item] += chance * (line.quantity <= 1 ? trust_in_singles : 1);
+        trusted[line.item] += chance * padding.trust_in(line);
       }
     }
     // The release misses about as many unknown items as known ones.

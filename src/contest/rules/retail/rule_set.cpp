@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "ashtrace/base/text.hpp"
-#include "ashtrace/contest/deal.hpp"
 #include "ashtrace/contest/linkage/lookalikes.hpp"
 #include "ashtrace/contest/linkage/owners.hpp"
 #include "ashtrace/contest/rules/retail/attacks.hpp"
@@ -42,13 +41,11 @@ Description describe() {
       .attribute_guess = {"attribute.csv",
                           "`customer,item`, with a line for each item that you think the customer "
                           "bought. Items in their knowledge are skipped."},
-      .scoring = formatted(
-          "Utility is 1 less the mean of two losses: `records`, how far each history lies from its "
-          "customer's, and the worst of `item_buyers`, `item_revenue`, `weekly_revenue`, "
-          "`item_pairs` and `segments`.\n\n{}\n\nAn estimate's accuracy is the mean Jaccard "
-          "similarity of the items guessed for a customer to those withheld. It succeeds by its "
-          "gain over `blind`, which ignores the release.",
-          owners_help()),
+      .scoring = scoring_help(
+          "`item_buyers`, `item_revenue`, `weekly_revenue`, `item_pairs` and `segments`",
+          "An estimate's accuracy is the mean Jaccard similarity of the items guessed for a "
+          "customer to those withheld. It succeeds by its gain over `blind`, which ignores the "
+          "release."),
       .defences = sample_defences(),
       .attacks = sample_attacks(),
       .people = 400,
@@ -195,14 +192,12 @@ class Rules final : public RuleSet {
                                RandomSource& random) const override {
     const File joined = join(source);
     const Sales sales = Sales::read(joined);
-    const std::vector<std::uint32_t> part_of = deal(sales.customers.size(), parts, share, random);
-    std::vector<Dataset> datasets(parts, {{"original.csv", ""}, {"knowledge.csv", ""}});
-    std::vector<std::size_t> sizes(parts);
-    // Customers get new numbers, so that the shop's own reach no player.
-    for (const PersonId customer : shuffled_people(sales.customers.size(), random)) {
-      if (const std::size_t number = ++sizes[part_of[customer]]; number <= kMostLinked) {
-        Dataset& dataset = datasets[part_of[customer]];
-        const std::string name = std::to_string(number);
+    std::vector<Dataset> datasets;
+    for (const auto& part : deal_owners(sales.customers.size(), parts, share, random)) {
+      Dataset& dataset = datasets.emplace_back(File{"original.csv", ""}, File{"knowledge.csv", ""});
+      // Customers get new numbers, so that the shop's own reach no player.
+      for (std::size_t number = 0; const PersonId customer : part) {
+        const std::string name = std::to_string(++number);
         add_history(dataset.original, "customer", name, sales.histories[customer], sales.items);
         add_history(dataset.knowledge, "customer", name,
                     draw_known(sales.histories[customer], share, random), sales.items);
@@ -218,6 +213,11 @@ class Rules final : public RuleSet {
   Guesses attack(std::string_view name, const File& release, const File& knowledge,
                  std::uint64_t seed) const override {
     return run_attacks(std::array{std::string(name)}, release, knowledge, seed)[0];
+  }
+
+  std::vector<Guesses> attack_each(std::span<const std::string> names, const File& release,
+                                   const File& knowledge, std::uint64_t seed) const override {
+    return run_attacks(names, release, knowledge, seed);
   }
 
  private:
