@@ -27,8 +27,8 @@ struct Census {
   void add(const Census& other, const UnicityOptions& options);
 };
 
-/// Which sets of one number of points are drawn. A person's n-th set is the points with the lowest
-/// hash of their ticket, n and the point.
+/// Which sets of one number of points are drawn. A person's n-th set depends on their ticket, n and
+/// their points alone.
 struct Quota {
   std::uint32_t points = 0;
   /// People with a higher ticket give none.

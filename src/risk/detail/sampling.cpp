@@ -82,26 +82,51 @@ void draw_points(const KeyedPoints& own, std::uint64_t salt, std::span<Fact> out
   }
 }
 
+/// The same chances as draw_points gives, at a cost that doesn't grow with the points. `sorted` has
+/// each distinct key once, with the index of its point.
+void pick_points(const KeyedPoints& own, std::span<const hwy::K64V64> sorted, std::uint64_t salt,
+                 std::span<Fact> out, std::vector<std::uint64_t>& picked) {
+  SeededRandom random(salt);
+  picked.clear();
+  while (picked.size() < std::min(out.size(), sorted.size())) {
+    if (const auto index = random.below(sorted.size()); std::ranges::count(picked, index) == 0) {
+      out[picked.size()] = own.points[sorted[index].value];
+      picked.push_back(index);
+    }
+  }
+}
+
+void sort_keys(const KeyedPoints& own, std::vector<hwy::K64V64>& sorted) {
+  sorted.resize(own.size);
+  for (std::size_t i = 0; i < own.size; ++i) {
+    sorted[i] = {.value = i, .key = own.keys[i]};
+  }
+  hwy::VQSort(sorted.data(), sorted.size(), hwy::SortAscending());
+  sorted.erase(std::ranges::unique(sorted, {}, &hwy::K64V64::key).begin(), sorted.end());
+}
+
 void draw_lists(const PointView& view, const Lottery& lottery, Plan& plan) {
-  // One person with more hashing to do than this is shared among the threads.
-  constexpr std::size_t kManyHashes = 1 << 20;
+  // Hashing all of a person's points again for each list pays only for the first few.
+  constexpr std::size_t kHashedLists = 8;
   plan.lists.items.resize(plan.lists.starts.back());
   parallel_ranges(plan.people.size(), [&](std::size_t begin, std::size_t end) {
     KeyedPoints own;
+    std::vector<hwy::K64V64> sorted;
+    std::vector<std::uint64_t> scratch;
     for (std::size_t i = begin; i < end; ++i) {
       own.read(view, plan.people[i]);
-      const auto draw = [&](std::size_t first, std::size_t last) {
-        thread_local std::vector<std::uint64_t> hashes;
-        for (std::size_t number = first; number < last; ++number) {
-          draw_points(own, mix(lottery.tickets[plan.people[i]], number),
-                      plan.lists[plan.first_list[i] + number], hashes);
-        }
-      };
       const std::size_t lists = plan.first_list[i + 1] - plan.first_list[i];
-      if (lists * own.size > kManyHashes) {
-        parallel_ranges(lists, draw);
-      } else {
-        draw(0, lists);
+      if (lists > kHashedLists) {
+        sort_keys(own, sorted);
+      }
+      for (std::size_t number = 0; number < lists; ++number) {
+        const std::uint64_t salt = mix(lottery.tickets[plan.people[i]], number);
+        const std::span<Fact> list = plan.lists[plan.first_list[i] + number];
+        if (number < kHashedLists) {
+          draw_points(own, salt, list, scratch);
+        } else {
+          pick_points(own, sorted, salt, list, scratch);
+        }
       }
     }
   });
