@@ -17,7 +17,9 @@ Groups<Member> list_members(const Holdings& holdings, const std::vector<bool>& w
   // Each thread takes a range of facts with an equal share of the members.
   const std::size_t parts = thread_count();
   const auto first_fact = [&](std::size_t part) -> FactId {
-    return std::ranges::lower_bound(members.starts, members.items.size() * part / parts) -
+    const auto share = members.items.size() * part / parts;
+    return (part == 0 ? std::ranges::upper_bound(members.starts, share) - 1
+                      : std::ranges::lower_bound(members.starts, share)) -
            members.starts.begin();
   };
   parallel_tasks(parts, [&](std::size_t part) {

@@ -33,23 +33,32 @@ void try_lone_facts(const AttackFacts& facts, int known, std::vector<WorstCase>&
   });
 }
 
+/// The anchors that a round takes of each person.
+struct Stage {
+  /// Up to `count` of them, after the `done` that are rarer.
+  std::size_t done;
+  std::size_t count;
+  /// Of those, only the ones from `first` and before `end`.
+  FactId first = 0;
+  FactId end = UINT32_MAX;
+};
+
 /// One round searches the next few circles of each open person. Circles in a round start from the
 /// same figures, and so can go in any order.
 class Round {
  public:
-  /// Takes `count` anchors of each person, after the `done` that earlier rounds took.
-  Round(const AttackFacts& facts, const RiskOptions& options, int known, std::size_t done,
-        std::size_t count, std::vector<WorstCase>& cases)
+  Round(const AttackFacts& facts, const RiskOptions& options, int known, const Stage& stage,
+        std::vector<WorstCase>& cases)
       : facts_(facts),
         options_(options),
         known_(known),
-        is_first_(done == 0),
+        is_first_(stage.done == 0),
         cases_(cases),
         starts_(cases.size()),
         wanted_(facts.holdings.facts.size()) {
     for (PersonId person = 0; person < cases.size(); ++person) {
       if (cases[person].is_open()) {
-        plan(person, done, count);
+        plan(person, stage);
       }
     }
   }
@@ -86,14 +95,15 @@ class Round {
     std::uint32_t end_rank = 0;
   };
 
-  void plan(PersonId person, std::size_t done, std::size_t count) {
+  void plan(PersonId person, const Stage& stage) {
     const std::span<const FactId> held = facts_.holdings.held[person];
     Start& start = starts_[person] = {cases_[person].floor, cases_[person].best};
-    for (std::size_t rank = 0, seen = 0; rank < held.size() && seen < done + count; ++rank) {
+    for (std::size_t rank = 0, seen = 0;
+         rank < held.size() && seen < stage.done + stage.count && held[rank] < stage.end; ++rank) {
       if (stands_alone(facts_, held[rank], known_)) {
         continue;
       }
-      if (seen++ < done) {
+      if (seen++ < stage.done || held[rank] < stage.first) {
         start.first_rank = rank + 1;
       } else {
         start.end_rank = rank + 1;
@@ -165,6 +175,25 @@ class Round {
   std::array<std::mutex, 256> locks_;
 };
 
+/// Most people are settled by their rarest facts, and the others come near their worst case, which
+/// lets later rounds prune. Such rounds are few, as each may draw the same circles again; with two
+/// items, that costs more than the search itself. The remaining anchors then go in bands, rarest
+/// first, so that no circle is drawn twice, nor for someone whom an earlier band has settled.
+std::vector<Stage> list_stages(const Holdings& holdings, int known) {
+  constexpr std::size_t kAll = UINT32_MAX;
+  constexpr std::size_t kBands = 16;
+  std::vector<Stage> stages{{0, 1}, {1, 3}};
+  std::size_t held = 0;
+  const std::size_t bands = known > 2 ? kBands : 1;
+  for (FactId first = 0, end = 0, band = 1; band <= bands; first = end, ++band) {
+    while (held * bands < holdings.held.items.size() * band) {
+      held += holdings.holders[end++];
+    }
+    stages.push_back({4, kAll, first, end});
+  }
+  return stages;
+}
+
 }  // namespace
 
 void search_worst_cases(const AttackFacts& facts, const RiskOptions& options, int known,
@@ -172,15 +201,8 @@ void search_worst_cases(const AttackFacts& facts, const RiskOptions& options, in
   if (facts.matching == Matching::kSets) {
     try_lone_facts(facts, known, cases);
   }
-  // Most people are settled by their rarest facts, and the others come near their worst case, which
-  // lets later rounds prune. Rounds are few, as each may draw the same circles again; with two
-  // items, that costs more than the search itself.
-  constexpr std::size_t kAll = UINT32_MAX;
-  std::size_t done = 0;
-  for (const std::size_t count : known > 2 ? std::vector<std::size_t>{1, 4, 24, kAll}
-                                           : std::vector<std::size_t>{1, 3, kAll}) {
-    Round(facts, options, known, done, count, cases).run();
-    done += count;
+  for (const Stage& stage : list_stages(facts.holdings, known)) {
+    Round(facts, options, known, stage, cases).run();
   }
 }
 
