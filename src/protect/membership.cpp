@@ -14,13 +14,20 @@
 namespace ashtrace {
 namespace {
 
+/// Names play no part in the game, and every trial release would copy them.
+Traces without_place_names(Traces traces) {
+  traces.places.positions.resize(traces.places.size());
+  traces.places.names = {};
+  return traces;
+}
+
 class CountsTable : public GameTable {
  public:
   CountsTable(const CountQuery& query, const CountDefence& defence,
               const MembershipOptions& options)
       : defence_(defence),
         gaps_(query.gaps),
-        traces_(coarsened_traces(query, defence)),
+        traces_(without_place_names(coarsened_traces(query, defence))),
         timeline_(traces_.timeline.filled()),
         targets_(sample_people(traces_.people, options.targets, options.seed)),
         exact_(defence.budget ? Counts() : aggregate(traces_, gaps_)),

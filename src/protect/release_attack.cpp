@@ -47,33 +47,48 @@ ReleaseAttack::ReleaseAttack(const PublishedCounts& release, const Timeline& tim
   learn_changes(timeline.size());
 }
 
-int ReleaseAttack::count_at(SlotId slot, PlaceId place) const {
-  if (slot_of_[slot] != Presence::kNoSlot) {
-    const auto cells = release_->cells[slot_of_[slot]];
-    const auto cell = std::ranges::lower_bound(cells, place, {}, &PublishedCell::place);
-    if (cell != cells.end() && cell->place == place) {
-      return cell->kind == PublishedCell::Kind::kShown ? static_cast<int>(cell->value) : -1;
-    }
+std::span<const PublishedCell> ReleaseAttack::cells_of(SlotId slot) const {
+  return slot_of_[slot] == Presence::kNoSlot ? std::span<const PublishedCell>()
+                                             : release_->cells[slot_of_[slot]];
+}
+
+int ReleaseAttack::first_count(std::span<const PublishedCell> cells, PlaceId place) const {
+  if (!cells.empty() && cells[0].place == place) {
+    return cells[0].kind == PublishedCell::Kind::kShown ? static_cast<int>(cells[0].value) : -1;
   }
   return release_->absent_below > 1 ? -1 : 0;
 }
 
+int ReleaseAttack::count_at(SlotId slot, PlaceId place) const {
+  const auto cells = cells_of(slot);
+  return first_count(
+      {std::ranges::lower_bound(cells, place, {}, &PublishedCell::place), cells.end()}, place);
+}
+
 void ReleaseAttack::learn_changes(std::size_t slots) {
   std::vector seen(kSizes, std::vector<double>(2 * kLargestChange + 1));
+  const auto walk_to = [&](std::span<const PublishedCell>& cells, PlaceId place) {
+    while (!cells.empty() && cells[0].place < place) {
+      cells = cells.subspan(1);
+    }
+    return first_count(cells, place);
+  };
   double empty_before = 0;
-  for (SlotId slot = 0; slot < slots; ++slot) {
-    const auto cells = slot_of_[slot] == Presence::kNoSlot ? std::span<const PublishedCell>()
-                                                           : release_->cells[slot_of_[slot]];
-    for (const PublishedCell& cell : cells) {
+  for (SlotId slot = 0; slot + 1 < slots; ++slot) {
+    auto before = cells_of(slot);
+    auto after = cells_of(slot + 1);
+    empty_before += release_->places.size() - before.size();
+    for (const PublishedCell& cell : before) {
       const int count = static_cast<int>(cell.value);
-      if (const int next = slot + 1 < slots ? count_at(slot + 1, cell.place) : -1; next >= 0) {
+      if (const int next = walk_to(after, cell.place); next >= 0) {
         ++seen[size_class(count)][change_class(next - count)];
       }
-      if (slot > 0 && count_at(slot - 1, cell.place) == 0) {
-        ++seen[0][change_class(count)];
+    }
+    for (const PublishedCell& cell : cells_of(slot + 1)) {
+      if (walk_to(before, cell.place) == 0) {
+        ++seen[0][change_class(static_cast<int>(cell.value))];
       }
     }
-    empty_before += slot + 1 < slots ? release_->places.size() - cells.size() : 0;
   }
   seen[0][change_class(0)] +=
       std::max(empty_before - std::reduce(seen[0].begin(), seen[0].end()), 0.0);

@@ -28,7 +28,9 @@ class ReleaseAttack {
   double score(std::span<const Point> trace) const;
 
  private:
-  /// Negative if hidden.
+  std::span<const PublishedCell> cells_of(SlotId slot) const;
+  /// Negative if hidden. `cells` has none before the place.
+  int first_count(std::span<const PublishedCell> cells, PlaceId place) const;
   int count_at(SlotId slot, PlaceId place) const;
   void learn_changes(std::size_t slots);
   double log_chance(int before, int after) const;
