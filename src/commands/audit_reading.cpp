@@ -3,30 +3,19 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "ashtrace/commands/release_reading.hpp"
 #include "ashtrace/io/trip_reader.hpp"
 
 namespace ashtrace {
-namespace {
-
-Records read_bare_coordinates(TraceSource source) {
-  source.place.reset();
-  source.places.reset();
-  source.grid = "exact";
-  source.at_own_resolution = false;
-  return read_traces(source).records;
-}
-
-}  // namespace
 
 SubjectReading read_subject(const TraceSource& source, AuditSettings settings) {
   const Grid given = read_grid(source.grid.value_or("exact"));
   TraceSource ungridded = source;
   ungridded.at_own_resolution = true;
-  auto [own, summary] = read_traces(ungridded);
+  TraceReading reading = read_traces(ungridded);
+  std::optional<TraceReading> bare = read_coordinates_behind(reading, source);
+  auto& [own, summary] = reading;
   const bool is_named = !own.places.names.empty();
-  const bool has_coordinates =
-      std::ranges::any_of(std::array{"lat", "y", "start_lat", "start_y"},
-                          [&](const char* role) { return summary.columns.contains(role); });
 
   // Names and zones decide which rows are used, and only the reader accounts for that.
   std::optional<Records> coarser;
@@ -40,14 +29,11 @@ SubjectReading read_subject(const TraceSource& source, AuditSettings settings) {
       coarser = regrid(own, *summary.grid);
     }
   }
-  // A name may stand for a whole district, beside coordinates that say much more.
-  if (is_named && has_coordinates && own.places.frame != Frame::kNone) {
-    if (Records exact = read_bare_coordinates(source); exact.places.size() > own.places.size()) {
-      if (!coarser) {
-        coarser = std::move(own);
-      }
-      own = std::move(exact);
+  if (bare && bare->records.places.size() > own.places.size()) {
+    if (!coarser) {
+      coarser = std::move(own);
     }
+    own = std::move(bare->records);
   }
   settings.grid = summary.grid;
   settings.are_people_trips = summary.are_people_trips();

@@ -121,18 +121,7 @@ Figure unicity_of(const Records& records, const Case& job) {
 
 /// Links the release's later half to the truth's earlier one. Whose each pseudonym really is comes
 /// from setting the two side by side over the whole period, which the attack never sees.
-Figure linking_of(const Case& job, Truth& truth) {
-  if (!job.has_truth()) {
-    return needs_truth();
-  }
-  const Records& known = truth.reading().records;
-  if (truth.reading().summary.are_people_trips()) {
-    return Figure::not_made("The data that the file was made from has no IDs to match it to.");
-  }
-  TraceSource source = job.release_source();
-  source.places = truth.source().places;
-  const Records released = read_released_traces(source.paths, source).records;
-  const LinkOptions options{.seed = job.options.seed};
+Figure linking_of(const Records& released, const Records& known, const LinkOptions& options) {
   const Linking owners = link(released, known, options);
   const auto owner_of = [&](std::size_t pseudonym) {
     const PersonId person = owners.links[pseudonym].person;
@@ -165,6 +154,24 @@ Figure linking_of(const Case& job, Truth& truth) {
   }
   return {result.people_linked,
           "In the later half of the period, by someone who has their movements in the earlier."};
+}
+
+Figure linking_of(const Case& job, Truth& truth) {
+  if (!job.has_truth()) {
+    return needs_truth();
+  }
+  if (truth.reading().summary.are_people_trips()) {
+    return Figure::not_made("The data that the file was made from has no IDs to match it to.");
+  }
+  TraceSource source = job.release_source();
+  source.places = truth.source().places;
+  const LinkReadings readings(source, truth.source(), truth.reading());
+  std::vector<Figure> figures;
+  for (const auto [released, known] : readings.ways()) {
+    figures.push_back(linking_of(released->records, known->records, {.seed = job.options.seed}));
+  }
+  return std::ranges::max(
+      figures, {}, [](const Figure& figure) { return figure.value ? figure.value->estimate : -1; });
 }
 
 void examine_ids(const Case& job, const std::vector<std::string>& ids, Evidence& evidence) {

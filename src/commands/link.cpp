@@ -70,6 +70,19 @@ std::string side_text(std::string_view name, const TraceReading& side, std::stri
                    counted(side.records.people.size(), one, many), caveats_text(side.summary));
 }
 
+/// The linking of which the most is expected, and the index of its way.
+std::pair<Linking, std::size_t> link_best(std::span<const LinkReadings::Way> ways,
+                                          const LinkOptions& settings) {
+  std::pair<Linking, std::size_t> best;
+  for (std::size_t way = 0; way < ways.size(); ++way) {
+    Linking linking = link(ways[way].released->records, ways[way].reference->records, settings);
+    if (way == 0 || linking.expected_right() > best.first.expected_right()) {
+      best = {std::move(linking), way};
+    }
+  }
+  return best;
+}
+
 }  // namespace
 
 Outcome run_link(const LinkCommandOptions& options) {
@@ -82,9 +95,18 @@ Outcome run_link(const LinkCommandOptions& options) {
   // A default grid would blunt the attack, which chooses its own scales.
   TraceSource source = options.reference;
   source.at_own_resolution = !source.grid;
-  const TraceReading reference = read_traces(source);
-  const TraceReading released = read_released_traces(options.released, source);
-  const Linking linking = link(released.records, reference.records, settings);
+  TraceSource release_source = source;
+  release_source.paths = options.released;
+  const TraceReading known = read_traces(source);
+  const LinkReadings readings(release_source, source, known);
+  const std::vector<LinkReadings::Way> ways = readings.ways();
+  const auto [linking, way] = link_best(ways, settings);
+  const TraceReading& released = *ways[way].released;
+  const TraceReading& reference = *ways[way].reference;
+  const std::string choice =
+      ways.size() == 1 ? ""
+                       : formatted("Both names and coordinates were tried; these links go by {}.\n",
+                                   way == 0 ? "coordinates" : "names");
   write_links(options.output, linking, released.records, reference.records);
 
   const std::size_t pseudonyms = linking.links.size();
@@ -94,7 +116,7 @@ Outcome run_link(const LinkCommandOptions& options) {
       linking.links, [](const Link& one) { return one.confidence >= kConfidentLink; });
   const double expected = linking.expected_right();
   return {side_text("Release", released, "pseudonym", "pseudonyms") +
-              side_text("Reference", reference, "person", "people") +
+              side_text("Reference", reference, "person", "people") + choice +
               findings_text(linking.findings) +
               formatted("By the attack's own estimate, {} of the pseudonyms ({}) are linked "
                         "rightly; {} with a confidence of {} or more.\n"

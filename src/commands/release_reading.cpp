@@ -9,23 +9,9 @@
 #include "ashtrace/io/places_reader.hpp"
 
 namespace ashtrace {
+namespace {
 
-std::optional<TraceSource> by_usual_names(TraceSource source) {
-  bool has_names = false;
-  for (auto* option : {&source.user, &source.user_from, &source.time, &source.lat, &source.lon,
-                       &source.place, &source.amount, &source.time_format, &source.encoding}) {
-    has_names = has_names || option->has_value();
-    option->reset();
-  }
-  for (auto* option : {&source.columns, &source.trip_start, &source.trip_end}) {
-    has_names = has_names || !option->empty();
-    option->clear();
-  }
-  return has_names ? std::optional(std::move(source)) : std::nullopt;
-}
-
-TraceReading read_released_traces(const std::vector<std::string>& paths, TraceSource source) {
-  source.paths = paths;
+TraceReading read_released_traces(TraceSource source) {
   if (source.places) {
     // Sets and hidden points are in no file of places, so that file only locates what it can.
     source.onto = read_places(source);
@@ -40,6 +26,22 @@ TraceReading read_released_traces(const std::vector<std::string>& paths, TraceSo
     }
     return reading;
   });
+}
+
+}  // namespace
+
+std::optional<TraceSource> by_usual_names(TraceSource source) {
+  bool has_names = false;
+  for (auto* option : {&source.user, &source.user_from, &source.time, &source.lat, &source.lon,
+                       &source.place, &source.amount, &source.time_format, &source.encoding}) {
+    has_names = has_names || option->has_value();
+    option->reset();
+  }
+  for (auto* option : {&source.columns, &source.trip_start, &source.trip_end}) {
+    has_names = has_names || !option->empty();
+    option->clear();
+  }
+  return has_names ? std::optional(std::move(source)) : std::nullopt;
 }
 
 std::optional<TraceReading> read_coordinates_behind(const TraceReading& reading,
@@ -67,6 +69,26 @@ std::optional<TraceReading> read_coordinates_behind(const TraceReading& reading,
   source.grid = "exact";
   source.at_own_resolution = false;
   return read_by_either_names(source, [](const TraceSource& tried) { return read_traces(tried); });
+}
+
+LinkReadings::LinkReadings(const TraceSource& release_source, const TraceSource& reference_source,
+                           const TraceReading& reference)
+    : released_(read_released_traces(release_source)), reference_(reference) {
+  if (release_source.at_own_resolution &&
+      released_.records.places.frame == reference.records.places.frame) {
+    bare_released_ = read_coordinates_behind(released_, release_source);
+    bare_reference_ = read_coordinates_behind(reference, reference_source);
+  }
+}
+
+std::vector<LinkReadings::Way> LinkReadings::ways() const {
+  const Way as_they_are{&released_, &reference_};
+  if (!bare_released_ && !bare_reference_) {
+    return {as_they_are};
+  }
+  return {{bare_released_ ? &*bare_released_ : &released_,
+           bare_reference_ ? &*bare_reference_ : &reference_},
+          as_they_are};
 }
 
 }  // namespace ashtrace

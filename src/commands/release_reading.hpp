@@ -30,12 +30,32 @@ auto read_by_either_names(const TraceSource& source, const Read& read) {
   }
 }
 
-/// Reads released traces, to be linked, as the reference `source` is read.
-TraceReading read_released_traces(const std::vector<std::string>& paths, TraceSource source);
-
 /// A name may stand for a whole district, beside coordinates that say much more. If `reading`,
 /// which was made from `source`, may have lost something by its names, reads the coordinates alone.
 std::optional<TraceReading> read_coordinates_behind(const TraceReading& reading,
                                                     TraceSource source);
+
+/// A release and a reference, read in each way that may link the most. Coordinates are finer than
+/// names as a rule, but true names may sit beside blurred coordinates.
+class LinkReadings {
+ public:
+  struct Way {
+    const TraceReading* released;
+    const TraceReading* reference;
+  };
+
+  /// `reference` was read from `reference_source`, and must outlive this.
+  LinkReadings(const TraceSource& release_source, const TraceSource& reference_source,
+               const TraceReading& reference);
+
+  /// By coordinates, if names hide any; and last by the places as they are.
+  std::vector<Way> ways() const;
+
+ private:
+  TraceReading released_;
+  const TraceReading& reference_;
+  std::optional<TraceReading> bare_released_;
+  std::optional<TraceReading> bare_reference_;
+};
 
 }  // namespace ashtrace

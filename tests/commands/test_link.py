@@ -79,6 +79,32 @@ def test_sees_through_coarser_and_noisy_cells(cli, defence):
     assert result["confident"] > 130
 
 
+def located(days, name, position):
+    """The shoppers, with a name and a position made from each product's number and row."""
+    rows = ["user,time,place,x,y"]
+    for row in shoppers(days).splitlines()[1:]:
+        start, item = row.split(",item")
+        rows.append(f"{start},{name(int(item))},{position(int(item), row)},0")
+    return "\n".join(rows) + "\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "position"),
+    [
+        (lambda item: f"district{item // 50}", lambda item, _: 10 * item),
+        (lambda item: "*", lambda item, _: 10 * item),
+        (lambda item: "" if item else "first", lambda item, _: 10 * item),
+        (str, lambda _, row: random.Random(row).randrange(1000)),
+    ],
+    ids=["districts", "hidden names", "blank names", "blurred coordinates"],
+)
+def test_goes_by_whichever_of_names_and_coordinates_gives_more_away(cli, name, position):
+    cli.write("known.csv", located(range(6, 10), str, lambda item, _: 10 * item))
+    cli.write("release.csv", located(range(13, 17), name, position))
+    cli.run("link", "release.csv", "--reference", "known.csv", "-o", "l.csv")
+    assert [row["user"] == row["pseudonym"] for row in read(cli.folder / "l.csv")] == [True] * 40
+
+
 def test_refuses_bad_usage(cli):
     cli.write("a.csv", shoppers([6]))
     cli.write("b.csv", shoppers([7]))
