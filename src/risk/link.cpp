@@ -10,6 +10,7 @@
 #include "ashtrace/risk/link/coincidence.hpp"
 #include "ashtrace/risk/link/judge.hpp"
 #include "ashtrace/risk/link/mimic.hpp"
+#include "ashtrace/risk/link/overlap.hpp"
 
 namespace ashtrace {
 namespace {
@@ -24,6 +25,8 @@ constexpr std::size_t kLongestList = 128;
 constexpr double kHopefulShare = 0.9;
 /// A candidate who is less likely isn't reported.
 constexpr float kLeastChance = 0.005F;
+/// Once this share of the links is expected to be right, a second look has nothing to add.
+constexpr double kNearlyAll = 0.998;
 /// Enough to learn from.
 constexpr std::size_t kSampledPeople = 2000;
 
@@ -77,14 +80,6 @@ std::vector<Pair> draw_pairs(const Groups<Candidate>& all, std::size_t people) {
   return pairs;
 }
 
-/// `evidence` is beside the candidates, or empty.
-Groups<Candidate> plus(Groups<Candidate> candidates, std::span<const float> evidence) {
-  for (std::size_t i = 0; i < evidence.size(); ++i) {
-    candidates.items[i].evidence += evidence[i];
-  }
-  return candidates;
-}
-
 /// The search for each pseudonym's likely people.
 class Search {
  public:
@@ -101,44 +96,31 @@ class Search {
   /// The share of pseudonyms whose candidates would hold their person, were all in the reference.
   double reach() const { return is_same_time() ? 1 : judge_.reach(); }
 
-  Groups<Candidate> find() {
+  const Judge& judge() const { return judge_; }
+
+  Weighing find() {
     const Groups<PersonId> lists = shortlist();
     if (is_same_time()) {
-      Groups<PersonId> sample;
-      for (std::size_t i = 0; i < std::min(lists.size(), kSampledPeople); ++i) {
-        sample.add_group(lists[i].first(std::min(lists[i].size(), kShortestList)));
-      }
-      const Groups<Candidate> judged = as_step(0.1, [&] { return weigh(sample); });
-      for (int round = 0; round < 2; ++round) {
-        coincidences_.fit(draw_pairs(plus(judged, weigh_coincidences(sample)), reference_.size()));
-      }
-      coincident_ = weigh_coincidences(lists);
+      as_step(0.1, [&] { fit_coincidences(lists); });
     }
-    return plus(as_step(0.7, [&] { return weigh(lists); }), coincident_);
+    return as_step(0.7, [&] { return weigh(lists); });
   }
 
   /// Weighs the better candidates again, once likely pairs have shown how much more whole traces
   /// tell than a rehearsal's halves. That makes the chances truer, and the ranking no better.
-  Groups<Candidate> reconsider(const Groups<Candidate>& candidates,
-                               std::span<const PersonId> chosen) {
+  Weighing reconsider(const Groups<Candidate>& candidates, std::span<const PersonId> chosen) {
     judge_.adapt(released_, reference_, draw_pairs(candidates, reference_.size()));
-    auto better =
-        weigh(parallel_groups<PersonId>(candidates.size(), [&](std::size_t i, auto& list) {
-          std::vector<Candidate> ranked(candidates[i].begin(), candidates[i].end());
-          std::ranges::stable_sort(ranked, std::greater(), &Candidate::evidence);
-          for (const Candidate& candidate : ranked) {
-            if (list.size() < list_length_ * 3 / 8 || candidate.person == chosen[i]) {
-              list.push_back(candidate.person);
-            }
-          }
-        }));
-    for (std::size_t i = 0; i < better.size() && is_same_time(); ++i) {
-      for (Candidate& candidate : better[i]) {
-        const auto first = std::ranges::find(candidates[i], candidate.person, &Candidate::person);
-        candidate.evidence += coincident_[&*first - candidates.items.data()];
+    return weigh(parallel_groups<PersonId>(candidates.size(), [&](std::size_t i, auto& list) {
+      std::vector<Candidate> ranked(candidates[i].begin(), candidates[i].end());
+      std::ranges::stable_sort(ranked, std::greater(), &Candidate::evidence);
+      for (const Candidate& candidate : ranked) {
+        if (candidate.person == chosen[i]) {
+          list.insert(list.begin(), candidate.person);
+        } else if (list.size() < list_length_ * 3 / 8) {
+          list.push_back(candidate.person);
+        }
       }
-    }
-    return better;
+    }));
   }
 
  private:
@@ -158,20 +140,26 @@ class Search {
     return index.search(queries, list_length_);
   }
 
-  Groups<Candidate> weigh(const Groups<PersonId>& lists) const {
-    return judge_.weigh(released_, reference_, lists);
+  Weighing weigh(const Groups<PersonId>& lists) const {
+    return judge_.weigh(released_, reference_, lists, [&](PersonId pseudonym, PersonId person) {
+      return is_same_time() ? coincidences_.evidence(pseudonym, person) : 0;
+    });
   }
 
-  std::vector<float> weigh_coincidences(const Groups<PersonId>& lists) const {
-    std::vector<float> evidence(lists.items.size());
-    parallel_ranges(lists.size(), [&](std::size_t begin, std::size_t end) {
-      for (std::size_t pseudonym = begin; pseudonym < end; ++pseudonym) {
-        for (auto i = lists.starts[pseudonym]; i < lists.starts[pseudonym + 1]; ++i) {
-          evidence[i] = coincidences_.evidence(pseudonym, lists.items[i]);
+  void fit_coincidences(const Groups<PersonId>& lists) {
+    Groups<PersonId> sample;
+    for (std::size_t i = 0; i < std::min(lists.size(), kSampledPeople); ++i) {
+      sample.add_group(lists[i].first(std::min(lists[i].size(), kFirstLook)));
+    }
+    const Groups<Candidate> by_habits = judge_.weigh(released_, reference_, sample).candidates;
+    for (int round = 0; round < 2; ++round) {
+      const auto by_both = parallel_groups<Candidate>(sample.size(), [&](std::size_t i, auto& out) {
+        for (const auto [person, evidence] : by_habits[i]) {
+          out.push_back({person, evidence + coincidences_.evidence(i, person)});
         }
-      }
-    });
-    return evidence;
+      });
+      coincidences_.fit(draw_pairs(by_both, reference_.size()));
+    }
   }
 
   std::size_t list_length_;
@@ -179,8 +167,6 @@ class Search {
   Coincidences coincidences_;
   Profiles released_;
   Profiles reference_;
-  /// The evidence from coincidences, beside the candidates that find() gave.
-  std::vector<float> coincident_;
 };
 
 double total_confidence(std::span<const Link> links) {
@@ -194,18 +180,38 @@ struct Decision {
   Groups<Link> candidates;
 };
 
+/// Evidence, and the share of pseudonyms whose person is among their candidates.
+struct Calibration {
+  Groups<Candidate> candidates;
+  double share;
+};
+
+/// Each of the two depends on the other. Starting with everybody present errs towards more risk.
+Calibration calibrate(const Search& search, const Weighing& weighing, const Periods& periods,
+                      std::size_t people, std::optional<double> overlap) {
+  const double reach = search.reach();
+  if (overlap) {
+    return {search.judge().calibrate(weighing, 1 - *overlap), *overlap * reach};
+  }
+  Calibration result{.share = reach};
+  for (int round = 0; round < 3 && (round == 0 || result.share < reach); ++round) {
+    result.candidates = search.judge().calibrate(weighing, 1 - result.share / reach);
+    result.share =
+        raise_share(result.candidates, periods, people, estimate_share(result.candidates), reach);
+  }
+  return result;
+}
+
 Decision decide(Search& search, const Periods& periods, std::size_t people,
                 std::optional<double> overlap) {
-  const auto share_found = [&](const Groups<Candidate>& candidates) {
-    return overlap ? *overlap * search.reach()
-                   : std::min(estimate_share(candidates), search.reach());
-  };
-  const Groups<Candidate> found = as_step(0.55, [&] { return search.find(); });
-  const double hoped = std::max(share_found(found), kHopefulShare * search.reach());
+  const Weighing first_look = as_step(0.55, [&] { return search.find(); });
+  const Groups<Candidate>& found = first_look.candidates;
+  const double hoped = std::clamp(overlap ? *overlap * search.reach() : estimate_share(found),
+                                  kHopefulShare * search.reach(), search.reach());
   const auto chosen = assign(found, weigh_claims(found, periods, people, hoped), periods);
 
-  const auto rate = [&](const Groups<Candidate>& candidates) {
-    const double share = share_found(candidates);
+  const auto rate = [&](const Weighing& weighing) {
+    const auto [candidates, share] = calibrate(search, weighing, periods, people, overlap);
     const auto chances = weigh_claims(candidates, periods, people, share);
     Decision decision{std::vector<Link>(chosen.size()), share / search.reach()};
     for (std::size_t pseudonym = 0; pseudonym < chosen.size(); ++pseudonym) {
@@ -221,11 +227,14 @@ Decision decide(Search& search, const Periods& periods, std::size_t people,
     }
     return decision;
   };
+  Decision first = rate(first_look);
+  if (total_confidence(first.links) > kNearlyAll * chosen.size()) {
+    return first;
+  }
   const ProgressStep second_look(0.2);
+  Decision second = rate(search.reconsider(found, chosen));
   // A second look that finds less has only strayed from what the weights were learned on.
-  return std::ranges::max(
-      {rate(found), rate(search.reconsider(found, chosen))}, {},
-      [](const Decision& decision) { return total_confidence(decision.links); });
+  return total_confidence(second.links) > total_confidence(first.links) ? second : first;
 }
 
 }  // namespace

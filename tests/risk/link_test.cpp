@@ -7,6 +7,8 @@
 #include "ashtrace/base/parallel.hpp"
 #include "ashtrace/risk/link/assignment.hpp"
 #include "ashtrace/risk/link/choice.hpp"
+#include "ashtrace/risk/link/overlap.hpp"
+#include "ashtrace/risk/link/profiles.hpp"
 #include "ashtrace/risk/linkability.hpp"
 #include "support/records.hpp"
 
@@ -87,6 +89,36 @@ TEST(Link, IsUnsureOfPeopleWhoAreNotInTheReference) {
   EXPECT_GT(result.confident_right, 135);
   EXPECT_LT(result.confident - result.confident_right, 8);
   EXPECT_NEAR(result.findings.share_in_reference, 0.5, 0.1);
+}
+
+TEST(Link, IsAboutAsSureAsItIsRightWhereFewAreInBoth) {
+  // Over the same days, a stranger with one haunt in common coincides many times.
+  for (const int first_day : {0, 7}) {
+    const Linking linking =
+        link(town_records(commutes(360, 760, first_day, 4)), town_records(commutes(0, 400, 0, 4)));
+    EXPECT_GT(linking.expected_right(), 30);
+    EXPECT_LT(linking.expected_right(), 70);
+  }
+}
+
+TEST(Link, GoesByPositionsWherePlacesWereRenamed) {
+  // The places are 25 m apart, so that every namesake is near.
+  Places small = square_town();
+  for (Position& position : small.positions) {
+    position = {position.north / 20, position.east / 20};
+  }
+  const Records reference = make_records(commutes(0, 200, 0, 4), small);
+  for (const std::string prefix : {"", "Stop "}) {
+    for (const double rounding_m : {0, 1}) {
+      Records released = make_records(commutes(0, 200, 7, 4), small);
+      SeededRandom(1).shuffle(std::span(released.places.names));
+      for (PlaceId place = 0; place < small.size(); ++place) {
+        released.places.names[place].insert(0, prefix);
+        released.places.positions[place].east += rounding_m;
+      }
+      EXPECT_GT(attack(released, reference).people_linked.estimate, 0.98);
+    }
+  }
 }
 
 TEST(Link, LetsAPersonHaveAPseudonymInEachPeriod) {
@@ -173,6 +205,16 @@ TEST(Link, UsesCoincidencesWhenBothCoverTheSameDays) {
   EXPECT_GT(result.people_linked.estimate, 0.93);
 }
 
+TEST(Link, FindsThoseOfWhomOnlyAFewSightingsAreKnown) {
+  // Nobody has habits, and the reference has four rows in 240.
+  const std::vector<Row> all = commutes(0, 300, 0, 30, 1);
+  std::vector<Row> some;
+  for (std::size_t first = 0; first < all.size(); first += 60) {
+    some.push_back(all[first + mix(first) % 60]);
+  }
+  EXPECT_GT(attack(town_records(all), town_records(some)).people_linked.estimate, 0.97);
+}
+
 TEST(Link, WorksOnAHandfulOfRows) {
   const Records released = town_records({{"a", kDay, 5}, {"b", kDay, 300}});
   const Records reference = town_records({{"a", 0, 5}, {"b", 0, 300}, {"c", 0, 150}});
@@ -201,6 +243,29 @@ TEST(Link, GivesOneResultAtAnyThreadCount) {
   EXPECT_EQ(totals.size(), 1);
 }
 
+TEST(Profiles, SmoothOverEveryHeavyHauntAndAnEvenSampleOfTheRest) {
+  // One stop at each of 1,000 sites, and then 900 at the last.
+  linking::Histories histories;
+  for (std::uint32_t stop = 0; stop < 1900; ++stop) {
+    histories.items.push_back({stop * 60, std::min(stop, 999U)});
+  }
+  histories.close_group();
+  const linking::Timing timing;
+  const auto profiles =
+      linking::make_profiles(histories, {.sites = std::vector<linking::Terrain::Site>(1000)},
+                             timing, std::vector<float>(timing.slots(), 1));
+  const auto haunts = profiles.haunts[0];
+  EXPECT_EQ(haunts.back().stands_for, 1);
+  EXPECT_LT(std::ranges::count_if(haunts, [](auto& haunt) { return haunt.stands_for > 0; }), 100);
+  for (const std::size_t first : {0, 499}) {
+    float weight = 0;
+    for (const linking::Haunt& haunt : haunts.subspan(first, 500)) {
+      weight += haunt.weight * haunt.stands_for;
+    }
+    EXPECT_NEAR(weight, 500, 12);
+  }
+}
+
 TEST(SplitPeriod, CutsAtMidnightAndKeepsEveryRow) {
   const Records records = town_records(commutes(0, 10, 0, 4));
   const Halves halves = *split_period(records);
@@ -220,6 +285,21 @@ TEST(WeighClaims, MatchesASumOverAllMatchingsWhereThereIsNoLoop) {
   EXPECT_NEAR(chances[0], 8 / total, 1e-5);
   EXPECT_NEAR(chances[1], (4 + 4 * 2) / total, 1e-5);
   EXPECT_NEAR(chances[2], (2 + 4 * 2) / total, 1e-5);
+}
+
+TEST(RaiseShare, SeesFromTheClashesAloneWhetherFirstChoicesAreRight) {
+  constexpr PersonId kPeople = 1000;
+  const linking::Periods periods{std::vector<std::uint32_t>(kPeople)};
+  for (const bool are_right : {true, false}) {
+    SeededRandom random(1);
+    Groups<linking::Candidate> candidates;
+    for (PersonId pseudonym = 0; pseudonym < kPeople; ++pseudonym) {
+      const PersonId first = are_right ? pseudonym : random.below(kPeople);
+      const PersonId second = (first + 1 + random.below(kPeople - 1)) % kPeople;
+      candidates.add_group(std::vector<linking::Candidate>{{first, -3}, {second, -6}});
+    }
+    EXPECT_NEAR(linking::raise_share(candidates, periods, kPeople, 0.05, 1), are_right, 0.15);
+  }
 }
 
 TEST(FitChoices, RecoversTheWeightsThatMadeTheChoices) {

@@ -130,6 +130,18 @@ std::vector<Claims> list_claims(const Groups<Candidate>& candidates, const Perio
 
 }  // namespace
 
+float total_evidence(std::span<const Candidate> candidates) {
+  if (candidates.empty()) {
+    return -HUGE_VALF;
+  }
+  const float best = std::ranges::max(candidates, {}, &Candidate::evidence).evidence;
+  float total = 0;
+  for (const Candidate& candidate : candidates) {
+    total += std::exp(std::max(candidate.evidence - best, -50.0F));
+  }
+  return best + std::log(total);
+}
+
 Periods find_periods(const BothHistories& both, Pseudonyms pseudonyms) {
   const Histories& released = both.released;
   const Seconds life = long_life(released);
@@ -174,29 +186,6 @@ Periods find_periods(const BothHistories& both, Pseudonyms pseudonyms) {
   const Seconds unit = life > 8 * kHour ? kDay : kHour;
   periods.length = periods.count > 1 ? floor_to(life, unit) + unit : 0;
   return periods;
-}
-
-double estimate_share(const Groups<Candidate>& candidates) {
-  std::vector<double> ratios(candidates.size());
-  for (std::size_t pseudonym = 0; pseudonym < candidates.size(); ++pseudonym) {
-    for (const Candidate& candidate : candidates[pseudonym]) {
-      ratios[pseudonym] += std::exp(std::clamp<double>(candidate.evidence, -30, 30));
-    }
-  }
-  // The root of the log-likelihood's slope. Where traces say little, the likelihood is nearly flat
-  // and a small flaw would tip it, so a prior for a large share keeps its weight at any size.
-  const double prior_weight = 1 + 0.03 * ratios.size();
-  double low = 0;
-  double high = 1;
-  while (high - low > 1e-4) {
-    const double share = (low + high) / 2;
-    double slope = prior_weight / share;
-    for (const double ratio : ratios) {
-      slope += (ratio - 1) / (share * ratio + 1 - share);
-    }
-    (slope > 0 ? low : high) = share;
-  }
-  return high;
 }
 
 std::vector<float> weigh_claims(const Groups<Candidate>& candidates, const Periods& periods,

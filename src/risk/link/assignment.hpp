@@ -14,6 +14,9 @@ struct Candidate {
   float evidence;
 };
 
+/// That the pseudonym is any of these candidates.
+float total_evidence(std::span<const Candidate> candidates);
+
 /// Groups of pseudonyms that must be different people.
 struct Periods {
   std::vector<std::uint32_t> of_pseudonym;
@@ -24,11 +27,9 @@ struct Periods {
 
 Periods find_periods(const BothHistories& both, Pseudonyms pseudonyms);
 
-/// The share of pseudonyms whose person is among their candidates.
-double estimate_share(const Groups<Candidate>& candidates);
-
-/// The chance that each candidate is right, given that `share` and the claims of the other
-/// pseudonyms of its period: by belief propagation over matchings (Williams and Lau, 2014).
+/// The chance that each candidate is right, given the `share` of pseudonyms whose person is among
+/// their candidates, and the claims of the other pseudonyms of its period: by belief propagation
+/// over matchings (Williams and Lau, 2014).
 std::vector<float> weigh_claims(const Groups<Candidate>& candidates, const Periods& periods,
                                 std::size_t people, double share);
 

@@ -8,7 +8,7 @@
 namespace ashtrace::linking {
 namespace {
 
-/// Of each pseudonym's stops, those that its previous stop least foretold are enough.
+/// Of each guest's stops, those that its previous stop least foretold are enough.
 constexpr std::size_t kMostProbes = 48;
 constexpr std::size_t kMostTerms = 16;
 /// Stops are less independent than the mixture assumes.
@@ -55,66 +55,136 @@ void add_scaled(const ByScale& lifts, float weight, ByScale& sums) {
   }
 }
 
-Term term_of(const Stop& stop, std::uint32_t width) {
-  return Term(mix(~std::uint64_t{stop.time / width}, stop.site), 0.25F);
+/// How many people there are at a time, between their first stop and their last.
+class Lives {
+ public:
+  Lives(const Histories& histories, Seconds margin) {
+    for (std::size_t person = 0; person < histories.size(); ++person) {
+      if (const Span span = span_of(histories[person]); span.length() >= 0) {
+        births_.push_back(span.first - margin);
+        deaths_.push_back(span.last + margin);
+      }
+    }
+    std::ranges::sort(births_);
+    std::ranges::sort(deaths_);
+  }
+
+  std::size_t at(Seconds time) const {
+    return (std::ranges::upper_bound(births_, time) - births_.begin()) -
+           (std::ranges::lower_bound(deaths_, time) - deaths_.begin());
+  }
+
+ private:
+  std::vector<Seconds> births_;
+  std::vector<Seconds> deaths_;
+};
+
+/// Within `span`, for each of those who have any there.
+double mean_stops(const Histories& histories, Span span) {
+  double stops = 0;
+  double people = 0;
+  for (std::size_t person = 0; person < histories.size(); ++person) {
+    const auto own = since(histories[person], span.first);
+    const auto within = own.first(own.size() - since(own, Seconds{span.last} + 1).size());
+    people += within.empty() ? 0 : 1;
+    for (const Stop& stop : within) {
+      stops += 1.0 / stop.among;
+    }
+  }
+  return stops / std::max(people, 1.0);
+}
+
+Term term_of(const Stop& stop, std::uint32_t width, float weight) {
+  return Term(mix(~std::uint64_t{stop.time / width}, stop.site), weight);
 }
 
 }  // namespace
 
 Coincidences::Coincidences(const BothHistories& both, const Terrain& terrain)
-    : reference_(both.reference),
-      terrain_(terrain),
+    : terrain_(terrain),
       widths_{static_cast<std::uint32_t>(both.timing.step),
               static_cast<std::uint32_t>(std::max(both.timing.slot, 2 * both.timing.step))},
-      span_(usual_span(both.reference)),
+      hosts_(&both.reference),
       shares_(even_shares<2 * kScales + 1>()) {
   const Span ours = usual_span(both.released);
-  exist_ = !reference_.items.empty() && ours.first <= span_.last && span_.first <= ours.last;
+  const Span theirs = usual_span(both.reference);
+  const Span common{std::max(ours.first, theirs.first), std::min(ours.last, theirs.last)};
+  exist_ = common.length() >= 0;
   if (!exist_) {
     return;
   }
   shares_.fill(0.5F / (2 * kScales));
   shares_.back() = 0.5F;
-  const std::array traffic{Traffic(reference_, widths_[0]), Traffic(reference_, widths_[1])};
-  probes_ = parallel_groups<Probe>(both.released.size(), [&](std::size_t pseudonym, auto& probes) {
-    const float people = reference_.size();
-    for (const Stop& stop : both.released[pseudonym]) {
-      if (const std::uint32_t in_slot = traffic[1].at(stop.time); in_slot > 0) {
-        probes.push_back(
-            {stop, {people / std::max(traffic[0].at(stop.time), 1U), people / in_slot}});
+  const double released = mean_stops(both.released, common);
+  const double known = mean_stops(both.reference, common);
+  are_hosts_released_ = released > 2 * known;
+  are_guests_sparse_ = std::max(released, known) > 2 * std::min(released, known);
+  hosts_ = are_hosts_released_ ? &both.released : &both.reference;
+  list_probes(are_hosts_released_ ? both.reference : both.released);
+}
+
+void Coincidences::list_probes(const Histories& guests) {
+  const std::array traffic{Traffic(*hosts_, widths_[0]), Traffic(*hosts_, widths_[1])};
+  const Lives lives(*hosts_, widths_[1]);
+  probes_ = parallel_groups<Probe>(guests.size(), [&](std::size_t guest, auto& probes) {
+    for (const Stop& stop : guests[guest]) {
+      if (traffic[1].at(stop.time) > 0) {
+        probes.push_back({stop, {}});
       }
     }
     std::ranges::stable_sort(probes, {}, [](const Probe& probe) { return probe.stop.expected; });
     probes.resize(std::min(probes.size(), kMostProbes));
+    for (auto& [stop, rarity] : probes) {
+      const float people = are_hosts_released_ ? lives.at(stop.time) : hosts_->size();
+      rarity = {people / std::max(traffic[0].at(stop.time), 1U), people / traffic[1].at(stop.time)};
+    }
   });
 }
 
 void Coincidences::add_released_terms(PersonId pseudonym, std::vector<Term>& terms) const {
-  const auto probes = probes_[pseudonym];
-  for (const Probe& probe : probes.first(std::min(probes.size(), kMostTerms))) {
-    terms.push_back(term_of(probe.stop, widths_[1]));
-  }
+  are_hosts_released_ ? add_host_terms(pseudonym, terms) : add_guest_terms(pseudonym, terms);
 }
 
 void Coincidences::add_reference_terms(PersonId person, std::vector<Term>& terms) const {
-  const auto stops = reference_[person];
+  are_hosts_released_ ? add_guest_terms(person, terms) : add_host_terms(person, terms);
+}
+
+void Coincidences::add_guest_terms(PersonId guest, std::vector<Term>& terms) const {
+  const auto probes = probes_[guest].first(std::min(probes_[guest].size(), kMostTerms));
+  for (const Probe& probe : probes) {
+    // A few sightings are all that there is to go by, and say little of habits.
+    terms.push_back(
+        term_of(probe.stop, widths_[1], are_guests_sparse_ ? 16.0F / probes.size() : 0.25F));
+  }
+}
+
+void Coincidences::add_host_terms(PersonId host, std::vector<Term>& terms) const {
+  const auto stops = (*hosts_)[host];
   for (std::size_t i = 0; i < stops.size(); ++i) {
-    // The released terms are arrivals, so the rest of a stay needn't be listed.
+    // Where the guests' terms are arrivals, the rest of a stay needn't be listed.
     if (i == 0 || stops[i].site != stops[i - 1].site ||
-        stops[i].time - stops[i - 1].time > widths_[1]) {
-      terms.push_back(term_of(stops[i], widths_[1]));
+        (are_guests_sparse_ ? stops[i].time / widths_[1] != stops[i - 1].time / widths_[1]
+                            : stops[i].time - stops[i - 1].time > widths_[1])) {
+      terms.push_back(term_of(stops[i], widths_[1], 0.25F));
     }
   }
 }
 
 template <typename Visit>
 void Coincidences::for_each_sample(PersonId pseudonym, PersonId person, const Visit& visit) const {
-  for (const auto& [stop, rarity] : probes_[pseudonym]) {
+  const auto host = (*hosts_)[are_hosts_released_ ? pseudonym : person];
+  const Span life = span_of(host);
+  for (const auto& [stop, rarity] : probes_[are_hosts_released_ ? person : pseudonym]) {
+    // Outside a pseudonym's life, its person may have another.
+    if (are_hosts_released_ && (Seconds{stop.time} + widths_[1] < life.first ||
+                                stop.time > Seconds{life.last} + widths_[1])) {
+      continue;
+    }
     Sample sample{{}, 1.0F / stop.among};
     const Seconds start = stop.time / widths_[1] * widths_[1];
     ByScale in_step{};
     ByScale in_slot{};
-    for (const Stop& theirs : since(reference_[person], start)) {
+    for (const Stop& theirs : since(host, start)) {
       if (theirs.time >= start + widths_[1]) {
         break;
       }

@@ -9,6 +9,8 @@ namespace ashtrace::linking {
 
 /// Evidence from being at one place at one time, where the two data sets cover the same days: the
 /// release may be a noisy copy of the reference, or another service's view of the same journeys.
+/// The stops of one side, the guests, are looked for among those of the other, the hosts. Guests
+/// are the pseudonyms, unless the reference has far fewer stops: a few sightings of each person.
 class Coincidences {
  public:
   /// Near a stop of the host in the same step of time, at each scale; in the same longer slot, at
@@ -30,21 +32,26 @@ class Coincidences {
   float evidence(PersonId pseudonym, PersonId person) const;
 
  private:
-  /// A released stop in the reference's time.
+  /// A guest's stop in the hosts' time.
   struct Probe {
     Stop stop;
     /// For the step and the slot: 1 over the mean number of stops that a person has in it.
     std::array<float, 2> rarity;
   };
 
+  void list_probes(const Histories& guests);
+  void add_guest_terms(PersonId guest, std::vector<Term>& terms) const;
+  void add_host_terms(PersonId host, std::vector<Term>& terms) const;
   template <typename Visit>
   void for_each_sample(PersonId pseudonym, PersonId person, const Visit& visit) const;
 
-  const Histories& reference_;
   const Terrain& terrain_;
   std::array<std::uint32_t, 2> widths_;
-  Span span_;
   bool exist_ = false;
+  bool are_hosts_released_ = false;
+  /// Whether guests are seen so seldom that it is mostly in the middle of a host's stay.
+  bool are_guests_sparse_ = false;
+  const Histories* hosts_;
   Groups<Probe> probes_;
   std::array<float, 2 * kScales + 1> shares_;
 };

@@ -17,10 +17,6 @@ using Vector = hn::Vec<Tag>;
 using Source = Comparer::Source;
 using Scratch = Comparer::Scratch;
 
-/// Bounds on the sources that are smoothed over for one site.
-constexpr std::size_t kMostHaunts = 128;
-constexpr std::size_t kMostHabits = 16;
-
 /// The natural logarithm to within 0.001, from the exponent and a cubic in the mantissa.
 HWY_INLINE Vector rough_log(Vector value) {
   const Tag tag;
@@ -96,9 +92,9 @@ HWY_INLINE void lift_haunts(const Terrain& terrain, Someone guest, Someone host,
   const float to_share = 1 / manner.haunt_weight;
   scratch.sources.clear();
   for (std::size_t j = 0; terrain.is_located && j < theirs.size(); ++j) {
-    if (theirs[j].weight >= manner.slight && scratch.sources.size() < kMostHaunts) {
-      add_source(scratch.sources, terrain, theirs[j].site, theirs[j].telling_share,
-                 theirs[j].weight * to_share);
+    if (const Haunt& haunt = theirs[j]; haunt.stands_for > 0) {
+      add_source(scratch.sources, terrain, haunt.site, haunt.telling_share * haunt.stands_for,
+                 haunt.weight * to_share * haunt.stands_for);
     }
   }
   scratch.by_haunts.resize(ours.size());
@@ -132,9 +128,9 @@ HWY_INLINE void lift_habits(const Terrain& terrain, Someone guest, Someone host,
     scratch.sources.clear();
     std::size_t end = j;
     for (; end < theirs.size() && theirs[end].slot == slot; ++end) {
-      if (terrain.is_located && (end < j + kMostHabits || theirs[end].share * kMostHabits > 1)) {
+      if (terrain.is_located && theirs[end].stands_for > 0) {
         add_source(scratch.sources, terrain, their_haunts[theirs[end].haunt].site,
-                   theirs[end].share, 0);
+                   theirs[end].share * theirs[end].stands_for, 0);
       }
     }
     const bool was_seen = end > j;

@@ -1,14 +1,11 @@
 #include "ashtrace/risk/link/judge.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
-#include <functional>
-#include <utility>
+#include <numeric>
 
 #include "ashtrace/base/parallel_groups.hpp"
 #include "ashtrace/base/progress.hpp"
-#include "ashtrace/risk/link/choice.hpp"
 
 namespace ashtrace::linking {
 namespace {
@@ -26,70 +23,26 @@ std::vector<float> prior_weights() {
   return weights;
 }
 
-float dot(std::span<const float> weights, const float* features) {
-  return std::transform_reduce(weights.begin(), weights.end(), features, 0.0F);
+/// Where the index seldom has the right host far down, the hosts there are no rivals to learn from.
+std::size_t count_rivals(std::vector<std::size_t> right_ranks) {
+  if (right_ranks.empty()) {
+    return kFirstLook;
+  }
+  const auto low = right_ranks.begin() + right_ranks.size() * 19 / 20;
+  std::ranges::nth_element(right_ranks, low);
+  return std::min(kFirstLook + 4 * *low, kMostRivals);
 }
 
-/// What tells whether the right host is in a list: how far the best is ahead, and how well they
-/// explain each other for their lengths.
-struct Standing {
-  static constexpr std::size_t kLeads = 4;
-  static constexpr std::size_t kWidth = kLeads + 8;
-  static constexpr std::array<float, kWidth> kPrior{-1, 0.7F};
-
-  std::vector<float> scores;
-  float log_total = 0;
-  std::array<float, kWidth> features{};
-
-  /// `options` are the features of each host, end to end.
-  Standing(std::span<const float> options, std::span<const float> weights) {
-    for (std::size_t first = 0; first < options.size(); first += kFeatures) {
-      scores.push_back(dot(weights, &options[first]));
-    }
-    if (scores.empty()) {
-      return;
-    }
-    std::vector<float> ranked = scores;
-    std::ranges::sort(ranked, std::greater());
-    float total = 0;
-    for (const float score : ranked) {
-      total += std::exp(std::max(score - ranked[0], -50.0F));
-    }
-    log_total = ranked[0] + std::log(total);
-    const auto lead_over = [&](std::size_t rank) {
-      return std::max(
-          0.0F, ranked[0] - (rank < ranked.size() ? ranked[rank] : std::min(0.0F, ranked.back())));
-    };
-    features = {1, std::min(lead_over(1), 12.0F), std::log1p(lead_over(1)),
-                std::log1p(lead_over(7))};
-    const float* best = &options[(std::ranges::max_element(scores) - scores.begin()) * kFeatures];
-    float* out = &features[kLeads];
-    for (const float* measures : {best, best + kMeasures}) {
-      for (const std::size_t measure :
-           std::array<std::size_t, 4>{kByHaunts, kByHaunts + 2, kByHaunts + 4, kByHaunts + 6}) {
-        *out++ = measures[measure] / measures[kExplainedWeight];
-      }
-    }
-  }
-};
-
-/// Weights for the first `width` features of a standing. Each list shows how it looks when the
-/// right host is there and, without them, when not.
-std::vector<float> fit_presence(const Choices& lists, std::span<const float> weights,
-                                std::size_t width) {
-  Choices presence{width};
-  const std::vector<float> nothing(width);
-  for (std::size_t list = 0; list < lists.size(); ++list) {
-    const std::span options(lists.features.data() + lists.starts[list] * kFeatures,
-                            lists.features.data() + lists.starts[list + 1] * kFeatures);
-    presence.add_option({Standing(options, weights).features.data(), width});
-    presence.add_option(nothing);
-    presence.close_list();
-    presence.add_option(nothing);
-    presence.add_option({Standing(options.subspan(kFeatures), weights).features.data(), width});
-    presence.close_list();
-  }
-  return fit_choices(presence, std::span(Standing::kPrior).first(width), 2);
+/// Whether one candidate is so likely, and so far ahead, that the index's lesser ones needn't be
+/// compared.
+bool leaves_no_doubt(std::span<const Candidate> candidates) {
+  constexpr float kSure = 4;
+  constexpr float kClearLead = 7;
+  const auto best = std::ranges::max_element(candidates, {}, &Candidate::evidence);
+  return best != candidates.end() && best->evidence > kSure &&
+         std::ranges::count_if(candidates, [&](const Candidate& one) {
+           return one.evidence > best->evidence - kClearLead;
+         }) == 1;
 }
 
 std::vector<Pair> known_pairs(const Rehearsal& rehearsal) {
@@ -138,7 +91,7 @@ void Judge::observe(const Profiles& guests, const Profiles& hosts, std::span<con
 void Judge::fit_causes(const Habits& by_slot) {
   std::vector<Observation<kCauses>> pooled;
   for (const auto& seen : by_slot) {
-    for (std::size_t i = 0; i < seen.size(); i += 1 + seen.size() / 1000) {
+    for (std::size_t i = 0; i < seen.size(); i += 1 + seen.size() / 250) {
       pooled.push_back(seen[i]);
     }
   }
@@ -178,7 +131,8 @@ void Judge::learn_causes(std::span<const Rehearsal> rehearsals) {
 
 void Judge::learn_weights(std::span<const Rehearsal> rehearsals, std::size_t list_length) {
   Choices choices{kFeatures};
-  std::atomic<std::size_t> found = 0;
+  std::size_t found = 0;
+  std::size_t guest_count = 0;
   for (const Rehearsal& rehearsal : rehearsals) {
     const Profiles guests = profile(rehearsal.guests);
     const Profiles hosts = profile(rehearsal.hosts);
@@ -187,14 +141,20 @@ void Judge::learn_weights(std::span<const Rehearsal> rehearsals, std::size_t lis
                                    [&](std::size_t i, auto& terms) { add_terms(side, i, terms); });
     };
     auto lists = TermIndex(terms_of(hosts)).search(terms_of(guests), list_length);
-    const auto options = parallel_groups<Features>(lists.size(), [&](std::size_t guest, auto& out) {
+    std::vector<std::size_t> ranks;
+    for (std::size_t guest = 0; guest < lists.size(); ++guest) {
       const auto list = lists[guest];
-      const auto right = std::ranges::find(list, rehearsal.host_of_guest[guest]);
-      found += right != list.end() ? 1 : 0;
-      if (right != list.end() && std::cmp_less(right - list.begin(), kMostRivals)) {
-        std::rotate(list.begin(), right, right + 1);
+      ranks.push_back(std::ranges::find(list, rehearsal.host_of_guest[guest]) - list.begin());
+      found += ranks.back() < list.size() ? 1 : 0;
+    }
+    guest_count += lists.size();
+    const std::size_t rivals = count_rivals(ranks);
+    const auto options = parallel_groups<Features>(lists.size(), [&](std::size_t guest, auto& out) {
+      const auto list = lists[guest].first(std::min(lists[guest].size(), rivals));
+      if (ranks[guest] < list.size()) {
+        std::swap(list[0], list[ranks[guest]]);
         Comparer comparer(terrain_, causes_);
-        for (const PersonId host : list.first(std::min(list.size(), kMostRivals))) {
+        for (const PersonId host : list) {
           out.push_back(comparer.features(Someone(guests, guest), {hosts, host}));
         }
       }
@@ -208,40 +168,60 @@ void Judge::learn_weights(std::span<const Rehearsal> rehearsals, std::size_t lis
       }
     }
   }
-  std::size_t guests = 0;
-  for (const Rehearsal& rehearsal : rehearsals) {
-    guests += rehearsal.guests.size();
-  }
-  reach_ = (found + 5.0) / (guests + 5);
+  reach_ = (found + 5.0) / (guest_count + 5);
   weights_ = fit_choices(choices, prior_weights(), 10);
-
-  presence_weights_ = {fit_presence(choices, weights_, Standing::kLeads),
-                       fit_presence(choices, weights_, Standing::kWidth)};
+  standing_model_ = StandingModel(choices, weights_, guest_count);
 }
 
-Groups<Candidate> Judge::weigh(const Profiles& guests, const Profiles& hosts,
-                               const Groups<PersonId>& lists) const {
+Weighing Judge::weigh(const Profiles& guests, const Profiles& hosts, const Groups<PersonId>& lists,
+                      const MoreEvidence& more) const {
   Progress progress("Comparing traces", lists.size());
-  return parallel_groups<Candidate>(lists.size(), [&](std::size_t guest, auto& candidates) {
+  Weighing weighing{.standings = std::vector<Standing>(lists.size())};
+  weighing.candidates = parallel_groups<Candidate>(lists.size(), [&](std::size_t guest, auto& out) {
     Comparer comparer(terrain_, causes_);
+    const auto list = lists[guest];
     std::vector<float> options;
-    options.reserve(lists[guest].size() * kFeatures);
-    for (const PersonId host : lists[guest]) {
-      const Features option = comparer.features(Someone(guests, guest), {hosts, host});
-      options.insert(options.end(), option.begin(), option.end());
+    std::vector<float> extras;
+    std::vector<float> scores;
+    for (const std::size_t size : {std::min(kFirstLook, list.size()), list.size()}) {
+      for (const PersonId host : list.first(size).subspan(extras.size())) {
+        const Features option = comparer.features(Someone(guests, guest), {hosts, host});
+        options.insert(options.end(), option.begin(), option.end());
+        extras.push_back(more ? more(guest, host) : 0);
+      }
+      scores = score_options(options, weights_);
+      const Standing by_profiles(options, scores);
+      const float shift = standing_model_.log_odds(by_profiles) - by_profiles.log_total;
+      out.clear();
+      for (std::size_t i = 0; i < size; ++i) {
+        scores[i] += extras[i];
+        out.push_back({list[i], scores[i] + shift});
+      }
+      if (leaves_no_doubt(out)) {
+        break;
+      }
     }
-    const Standing standing(options, weights_);
-    const std::vector<float>& scores = standing.scores;
-    // How well the best fits is the sharper sign, but misleads if the release's days are of another
-    // kind than the reference's. So the odds with and without it are averaged.
-    const auto [low, high] = std::minmax({dot(presence_weights_[0], standing.features.data()),
-                                          dot(presence_weights_[1], standing.features.data())});
-    const float presence = high + std::log((1 + std::exp(low - high)) / 2);
-    for (std::size_t i = 0; i < scores.size(); ++i) {
-      candidates.push_back({lists[guest][i], scores[i] - standing.log_total + presence});
-    }
+    weighing.standings[guest] = Standing(options, scores);
     progress.advance();
   });
+  return weighing;
+}
+
+Groups<Candidate> Judge::calibrate(const Weighing& weighing, double absent) const {
+  // Coincidences give a mere look-alike far higher odds, which would swamp the mean below.
+  constexpr float kMostLogOdds = 10;
+  const float scale = standing_model_.scale_of(weighing.standings, absent);
+  Groups<Candidate> candidates = weighing.candidates;
+  for (std::size_t guest = 0; guest < candidates.size(); ++guest) {
+    const float plain = total_evidence(candidates[guest]);
+    const float rescaled = standing_model_.log_odds(weighing.standings[guest], scale);
+    const float blend = std::lerp(std::clamp(plain, -kMostLogOdds, kMostLogOdds), rescaled,
+                                  standing_model_.trust());
+    for (Candidate& candidate : candidates[guest]) {
+      candidate.evidence += blend - plain;
+    }
+  }
+  return candidates;
 }
 
 void Judge::adapt(const Profiles& guests, const Profiles& hosts, std::span<const Pair> pairs) {

@@ -113,6 +113,20 @@ void Mimic::infer_displacement(const BothHistories& both) {
     return;
   }
   const Lengths seen = lengths_of(seen_steps, sites_, std::identity());
+  const auto fit_of = [&](const auto& share_in) {
+    double fit = 0;
+    for (std::size_t bin = 0; bin < seen.size(); ++bin) {
+      fit += seen[bin] * std::log(share_in(bin) + 2 / sample_size);
+    }
+    return fit;
+  };
+  const double price = kNoisePrice + 20 / sample_size;
+  const Lengths usual = lengths_of(steps, sites_, std::identity());
+  // Not even a perfect fit would be worth its price.
+  if (fit_of([&](auto bin) { return seen[bin]; }) - price <
+      fit_of([&](auto bin) { return usual[bin]; })) {
+    return;
+  }
   SeededRandom any(2);
   const Lengths scattered = lengths_of(
       steps, sites_, [&](SiteId) { return released_sites_[any.below(released_sites_.size())]; });
@@ -126,17 +140,14 @@ void Mimic::infer_displacement(const BothHistories& both) {
       return displaced(site, sites_, finder, mean_m(rung), random);
     });
   });
-  const double price = kNoisePrice + 20 / sample_size;
   double best = -HUGE_VAL;
   for (std::size_t rung = 0; rung < moved.size(); ++rung) {
     for (int twentieths = 0; twentieths < 18; ++twentieths) {
       const double replaced = twentieths / 20.0;
       const double intact = (1 - replaced) * (1 - replaced);
-      double fit = -price * ((rung > 0 ? 1 : 0) + (replaced > 0 ? 1 : 0));
-      for (std::size_t bin = 0; bin < seen.size(); ++bin) {
-        fit += seen[bin] * std::log(intact * moved[rung][bin] + (1 - intact) * scattered[bin] +
-                                    2 / sample_size);
-      }
+      const double fit =
+          fit_of([&](auto bin) { return std::lerp(scattered[bin], moved[rung][bin], intact); }) -
+          price * ((rung > 0 ? 1 : 0) + (replaced > 0 ? 1 : 0));
       if (fit > best) {
         best = fit;
         noise_m_ = mean_m(rung);

@@ -26,15 +26,23 @@ std::array<float, N> even_shares() {
 template <std::size_t N>
 std::array<float, N> fit_mixture(std::span<const Observation<N>> observations,
                                  const std::array<float, N>& prior, double prior_weight) {
+  static_assert(N % 4 == 1);
   constexpr int kRounds = 24;
   std::array<float, N> shares = prior;
   for (int round = 0; round < kRounds; ++round) {
     std::array<float, N> pull{};
     for (const auto& [likelihoods, weight] : observations) {
-      const float total =
-          std::transform_reduce(shares.begin(), shares.end(), likelihoods.begin(), 1e-20F);
+      // Four sums side by side, which a compiler may keep in one vector.
+      std::array<float, 4> sums{};
+      for (std::size_t first = 0; first + 1 < N; first += 4) {
+        for (std::size_t lane = 0; lane < 4; ++lane) {
+          sums[lane] += shares[first + lane] * likelihoods[first + lane];
+        }
+      }
+      const float credit = weight / ((sums[0] + sums[2]) + (sums[1] + sums[3]) +
+                                     (shares.back() * likelihoods.back() + 1e-20F));
       for (std::size_t cause = 0; cause < N; ++cause) {
-        pull[cause] += weight / total * likelihoods[cause];
+        pull[cause] += credit * likelihoods[cause];
       }
     }
     for (std::size_t cause = 0; cause < N; ++cause) {

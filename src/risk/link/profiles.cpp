@@ -1,15 +1,38 @@
 #include "ashtrace/risk/link/profiles.hpp"
 
 #include <algorithm>
-#include <functional>
+#include <numeric>
 
 #include "ashtrace/base/parallel_groups.hpp"
 
 namespace ashtrace::linking {
 namespace {
 
-/// Bounds the work on a pair of people who each go everywhere.
-constexpr std::size_t kMostSmoothed = 64;
+/// These bound the work on a pair of people who each go everywhere.
+constexpr std::size_t kMostSmoothedHaunts = 96;
+constexpr std::size_t kMostSmoothedHabits = 16;
+
+/// Picks at most `most` of the haunts or habits: all the heavy ones, and an even sample of the rest
+/// that carries their weight.
+template <typename T>
+void pick_stand_ins(std::span<T> all, float T::* weight, std::size_t most) {
+  if (all.size() <= most) {
+    return;
+  }
+  float total = 0;
+  for (const T& one : all) {
+    total += one.*weight;
+  }
+  const float step = total / most;
+  float owed = step / 2;
+  for (T& one : all) {
+    if (one.*weight < step) {
+      owed += one.*weight;
+      one.stands_for = owed >= step ? step / one.*weight : 0;
+      owed -= owed >= step ? step : 0;
+    }
+  }
+}
 
 void list_haunts(std::span<const Stop> stops, const Timing& timing, std::span<const float> telling,
                  std::vector<Haunt>& haunts) {
@@ -40,6 +63,7 @@ void list_haunts(std::span<const Stop> stops, const Timing& timing, std::span<co
   for (Haunt& haunt : haunts) {
     haunt.telling_share /= total;
   }
+  pick_stand_ins(std::span(haunts), &Haunt::weight, kMostSmoothedHaunts);
 }
 
 void list_habits(std::span<const Stop> stops, std::span<const Haunt> haunts, const Timing& timing,
@@ -77,6 +101,7 @@ void list_habits(std::span<const Stop> stops, std::span<const Haunt> haunts, con
       habit.expected = habit.weight / habit.expected;
       habit.weight = damped(habit.weight);
     }
+    pick_stand_ins(std::span(habits).subspan(first), &Habit::share, kMostSmoothedHabits);
   }
 }
 
@@ -118,12 +143,6 @@ Manner describe(std::span<const Stop> stops, std::span<const Haunt> haunts,
   manner.activity = std::log(1 + count);
   for (const Haunt& haunt : haunts) {
     manner.haunt_weight += haunt.weight;
-  }
-  if (haunts.size() > kMostSmoothed) {
-    std::vector<Haunt> heaviest(haunts.begin(), haunts.end());
-    std::ranges::nth_element(heaviest, heaviest.begin() + kMostSmoothed, std::greater(),
-                             &Haunt::weight);
-    manner.slight = heaviest[kMostSmoothed].weight;
   }
   return manner;
 }

@@ -14,6 +14,8 @@ struct Haunt {
   float weight;
   /// Its part of all the person's weight, if stops count by how telling their time of day is.
   float telling_share;
+  /// How many times it counts when lift is spread: 0 if other haunts stand in for it.
+  float stands_for = 1;
 };
 
 /// A site that a person goes to at one time of day.
@@ -26,6 +28,8 @@ struct Habit {
   float share;
   /// As Stop::expected.
   float expected;
+  /// As Haunt::stands_for, among the habits of the slot.
+  float stands_for = 1;
 };
 
 /// How a person's stops fall by hour, by length of step and by amount: the edges of
@@ -36,8 +40,6 @@ struct Manner {
   /// The roots of the shares, so that a dot product is the Bhattacharyya coefficient.
   std::array<float, kTraitEdges.back()> traits{};
   float haunt_weight = 0;
-  /// The weight under which a haunt is too slight to be worth smoothing over.
-  float slight = 0;
   /// The logarithm of the number of stops, less its mean over everyone.
   float activity = 0;
 };

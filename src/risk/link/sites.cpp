@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <numeric>
+#include <optional>
 #include <ranges>
 #include <unordered_map>
 #include <utility>
 
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/parallel.hpp"
+#include "ashtrace/base/random.hpp"
 #include "ashtrace/geo/distance.hpp"
 #include "ashtrace/geo/grid.hpp"
 #include "ashtrace/geo/place_finder.hpp"
@@ -42,34 +44,74 @@ class SiteList {
     std::ranges::stable_sort(by_position_, [&](PlaceId a, PlaceId b) {
       return reference.positions[a] < reference.positions[b];
     });
+    is_by_name_ = do_names_agree();
+  }
+
+  /// Without names to tell them apart, places at one position are one site.
+  SiteId site_of_reference(PlaceId place) const {
+    return is_by_name_ ? place : site_at(position_of(reference_, place)).value_or(place);
   }
 
   /// Appends the sites that a released place may be.
   void resolve(PlaceId place, std::vector<SiteId>& out) {
     const std::string_view name =
         released_.names.empty() ? std::string_view() : released_.names[place];
-    if (name == "*" || add_members(name, out)) {
-      return;
-    }
     const Position position =
         released_.frame == sites_.frame ? position_of(released_, place) : Position{};
-    out.push_back(find(name, position));
+    if (name != "*" && !add_members(name, position, out)) {
+      out.push_back(find(name, position));
+    }
   }
 
   Places take() { return std::move(sites_); }
 
  private:
+  /// False if the release has positions, and its names are new ones or the old ones dealt out anew:
+  /// a place is then no nearer to its namesake than to any other's.
+  bool do_names_agree() const {
+    if (released_.frame != sites_.frame || released_.frame == Frame::kNone ||
+        by_position_.empty()) {
+      return true;
+    }
+    SeededRandom random(0);
+    double namesakes = 0;
+    double nearer = 0;
+    for (PlaceId place = 0; place < released_.names.size(); ++place) {
+      if (const auto known = by_name_.find(released_.names[place]); known != by_name_.end()) {
+        const auto metres_to = [&](PlaceId theirs) {
+          return distance_m(released_.positions[place], sites_.positions[theirs], sites_.frame);
+        };
+        ++namesakes;
+        const PlaceId any = by_position_[random.below(by_position_.size())];
+        nearer += metres_to(known->second) > metres_to(any) ? 0 : 1;
+      }
+    }
+    return nearer > 0.75 * namesakes;
+  }
+
+  std::optional<SiteId> site_at(Position position) const {
+    const auto same = std::ranges::partition_point(
+        by_position_, [&](PlaceId place) { return reference_.positions[place] < position; });
+    return same != by_position_.end() && reference_.positions[*same] == position
+               ? std::optional(*same)
+               : std::nullopt;
+  }
+
   /// A name with spaces is a set if the reference lacks it but has some of its words. Members that
-  /// the reference lacks are evidence of nobody, and are dropped.
-  bool add_members(std::string_view name, std::vector<SiteId>& out) const {
+  /// the reference lacks are evidence of nobody, and are dropped. But "Stop 12", with a position of
+  /// its own, is no set.
+  bool add_members(std::string_view name, Position position, std::vector<SiteId>& out) const {
     if (name.find(' ') == std::string_view::npos || by_name_.contains(name)) {
       return false;
     }
     std::vector<SiteId> members;
     for (const auto word : std::views::split(name, ' ')) {
       if (const auto known = by_name_.find({word.begin(), word.end()}); known != by_name_.end()) {
-        members.push_back(known->second);
+        members.push_back(site_of_reference(known->second));
       }
+    }
+    if (members.size() < 2 && position.is_located() && !by_position_.empty()) {
+      return false;
     }
     std::ranges::sort(members);
     std::ranges::unique_copy(members, std::back_inserter(out));
@@ -77,19 +119,18 @@ class SiteList {
   }
 
   SiteId find(std::string_view name, Position position) {
-    if (const auto known = by_name_.find(name); known != by_name_.end()) {
+    const std::optional<SiteId> here = site_at(position);
+    const auto known = by_name_.find(name);
+    if (known != by_name_.end() && (is_by_name_ || !position.is_located())) {
       Position& own = sites_.positions[known->second];
       own = own.is_located() ? own : position;
-      if (!position.is_located() || distance_m(own, position, sites_.frame) <= kSamePlaceM) {
+      if (!position.is_located() || own == position ||
+          (!here && distance_m(own, position, sites_.frame) <= kSamePlaceM)) {
         return known->second;
       }
     }
-    if (position.is_located()) {
-      const auto same = std::ranges::partition_point(
-          by_position_, [&](PlaceId place) { return reference_.positions[place] < position; });
-      if (same != by_position_.end() && reference_.positions[*same] == position) {
-        return *same;
-      }
+    if (here) {
+      return *here;
     }
     sites_.positions.push_back(position);
     return sites_.size() - 1;
@@ -100,6 +141,7 @@ class SiteList {
   Places sites_;
   std::unordered_map<std::string_view, SiteId> by_name_;
   std::vector<PlaceId> by_position_;
+  bool is_by_name_ = true;
 };
 
 /// Moves each site to `target[site]`, and drops the sites that are then unused.
@@ -295,7 +337,7 @@ SiteMap align_places(const Records& released, const Records& reference) {
   SiteList list(released.places, reference.places);
   for (PlaceId place = 0; place < reference.places.size(); ++place) {
     if (reference.places.names.empty() || reference.places.names[place] != "*") {
-      map.of_reference.items.push_back(place);
+      map.of_reference.items.push_back(list.site_of_reference(place));
     }
     map.of_reference.close_group();
   }
