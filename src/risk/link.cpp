@@ -237,26 +237,10 @@ Decision decide(Search& search, const Periods& periods, std::size_t people,
   return total_confidence(second.links) > total_confidence(first.links) ? second : first;
 }
 
-}  // namespace
-
-Pseudonyms parse_pseudonyms(std::string_view text) {
-  return parse_choice<Pseudonyms>(
-      "--pseudonyms", text,
-      {{"auto", Pseudonyms::kAuto}, {"one", Pseudonyms::kOne}, {"several", Pseudonyms::kSeveral}});
-}
-
-void LinkOptions::check() const { check_range("--overlap", overlap.value_or(1), 0.001, 1); }
-
-double Linking::expected_right() const { return total_confidence(links); }
-
-Linking link(const Records& released, const Records& reference, const LinkOptions& options) {
-  options.check();
-  Linking result{std::vector<Link>(released.people.size())};
-  if (released.people.empty() || reference.people.empty()) {
-    return result;
-  }
+Linking link_on(const SiteMap& map, const Records& released, const Records& reference,
+                const LinkOptions& options) {
   const SteppedProgress progress("Linking");
-  const SiteMap map = align_places(released, reference);
+  Linking result{std::vector<Link>(released.people.size())};
   const auto pseudonyms = shuffled(released.people, mix(options.seed, 1));
   const auto people = shuffled(reference.people, mix(options.seed, 2));
   BothHistories both = to_histories(released, pseudonyms, reference, people, map);
@@ -285,6 +269,33 @@ Linking link(const Records& released, const Records& reference, const LinkOption
   result.findings = {periods.count,    share,        search.is_same_time(), mimic.noise_m(),
                      mimic.replaced(), map.set_rows, map.hidden_rows};
   return result;
+}
+
+}  // namespace
+
+Pseudonyms parse_pseudonyms(std::string_view text) {
+  return parse_choice<Pseudonyms>(
+      "--pseudonyms", text,
+      {{"auto", Pseudonyms::kAuto}, {"one", Pseudonyms::kOne}, {"several", Pseudonyms::kSeveral}});
+}
+
+void LinkOptions::check() const { check_range("--overlap", overlap.value_or(1), 0.001, 1); }
+
+double Linking::expected_right() const { return total_confidence(links); }
+
+Linking link(const Records& released, const Records& reference, const LinkOptions& options) {
+  options.check();
+  if (released.people.empty() || reference.people.empty()) {
+    return {std::vector<Link>(released.people.size())};
+  }
+  const SiteMap map = align_places(released, reference, PlaceKey::kPosition);
+  Linking by_position = link_on(map, released, reference, options);
+  if (!map.are_names_in_doubt) {
+    return by_position;
+  }
+  Linking by_name =
+      link_on(align_places(released, reference, PlaceKey::kName), released, reference, options);
+  return by_name.expected_right() > by_position.expected_right() ? by_name : by_position;
 }
 
 }  // namespace ashtrace

@@ -93,7 +93,7 @@ def located(days, name, position):
     [
         (lambda item: f"district{item // 50}", lambda item, _: 10 * item),
         (lambda item: "*", lambda item, _: 10 * item),
-        (lambda item: "" if item else "first", lambda item, _: 10 * item),
+        (lambda item: "" if item > 9 else item, lambda item, _: 10 * item),
         (str, lambda _, row: random.Random(row).randrange(1000)),
     ],
     ids=["districts", "hidden names", "blank names", "blurred coordinates"],

@@ -121,6 +121,12 @@ TEST(Link, GoesByPositionsWherePlacesWereRenamed) {
   }
 }
 
+TEST(Link, GoesByNamesWherePositionsWereScrambled) {
+  Records released = town_records(commutes(0, 200, 7, 4));
+  SeededRandom(1).shuffle(std::span(released.places.positions));
+  EXPECT_GT(attack(released, town_records(commutes(0, 200, 0, 4))).people_linked.estimate, 0.98);
+}
+
 TEST(Link, LetsAPersonHaveAPseudonymInEachPeriod) {
   std::vector<Row> rows = commutes(0, 100, 7, 3);
   for (Row& row : rows) {

@@ -29,8 +29,8 @@ Position position_of(const Places& places, PlaceId place) {
 /// Numbers the reference's places first, and then finds or adds those of the release.
 class SiteList {
  public:
-  SiteList(const Places& released, const Places& reference)
-      : released_(released), reference_(reference) {
+  SiteList(const Places& released, const Places& reference, PlaceKey key)
+      : released_(released), reference_(reference), key_(key) {
     sites_.frame = reference.frame == Frame::kNone ? released.frame : reference.frame;
     for (PlaceId place = 0; place < reference.size(); ++place) {
       sites_.positions.push_back(position_of(reference, place));
@@ -44,7 +44,7 @@ class SiteList {
     std::ranges::stable_sort(by_position_, [&](PlaceId a, PlaceId b) {
       return reference.positions[a] < reference.positions[b];
     });
-    is_by_name_ = do_names_agree();
+    is_by_name_ = key == PlaceKey::kName || do_names_agree();
   }
 
   /// Without names to tell them apart, places at one position are one site.
@@ -62,6 +62,9 @@ class SiteList {
       out.push_back(find(name, position));
     }
   }
+
+  /// Of the places resolved so far.
+  bool are_names_in_doubt() const { return 4 * namesakes_passed_over_ > resolved_; }
 
   Places take() { return std::move(sites_); }
 
@@ -119,16 +122,18 @@ class SiteList {
   }
 
   SiteId find(std::string_view name, Position position) {
+    ++resolved_;
     const std::optional<SiteId> here = site_at(position);
     const auto known = by_name_.find(name);
     if (known != by_name_.end() && (is_by_name_ || !position.is_located())) {
       Position& own = sites_.positions[known->second];
       own = own.is_located() ? own : position;
-      if (!position.is_located() || own == position ||
+      if (key_ == PlaceKey::kName || !position.is_located() || own == position ||
           (!here && distance_m(own, position, sites_.frame) <= kSamePlaceM)) {
         return known->second;
       }
     }
+    namesakes_passed_over_ += known != by_name_.end() ? 1 : 0;
     if (here) {
       return *here;
     }
@@ -138,10 +143,13 @@ class SiteList {
 
   const Places& released_;
   const Places& reference_;
+  PlaceKey key_;
   Places sites_;
   std::unordered_map<std::string_view, SiteId> by_name_;
   std::vector<PlaceId> by_position_;
   bool is_by_name_ = true;
+  std::size_t resolved_ = 0;
+  std::size_t namesakes_passed_over_ = 0;
 };
 
 /// Moves each site to `target[site]`, and drops the sites that are then unused.
@@ -332,9 +340,9 @@ void flatten_sites(Places& sites) {
 
 }  // namespace
 
-SiteMap align_places(const Records& released, const Records& reference) {
+SiteMap align_places(const Records& released, const Records& reference, PlaceKey key) {
   SiteMap map;
-  SiteList list(released.places, reference.places);
+  SiteList list(released.places, reference.places, key);
   for (PlaceId place = 0; place < reference.places.size(); ++place) {
     if (reference.places.names.empty() || reference.places.names[place] != "*") {
       map.of_reference.items.push_back(list.site_of_reference(place));
@@ -353,6 +361,7 @@ SiteMap align_places(const Records& released, const Records& reference) {
     map.hidden_rows += map.of_released[place].empty() ? rows_at[place] : 0;
     map.set_rows += map.of_released[place].size() > 1 ? rows_at[place] : 0;
   }
+  map.are_names_in_doubt = list.are_names_in_doubt();
   map.sites = list.take();
   if (map.set_rows > 0) {
     merge_disjoint_sets(map);
