@@ -105,6 +105,22 @@ def test_goes_by_whichever_of_names_and_coordinates_gives_more_away(cli, name, p
     assert [row["user"] == row["pseudonym"] for row in read(cli.folder / "l.csv")] == [True] * 40
 
 
+def test_a_few_receipts_find_a_shopper_by_their_exact_amounts(cli):
+    draw = random.Random(0)
+    everything, receipts = [], []
+    for person in range(300):
+        rows = [
+            f"{person},2024-05-{day:02},shop{draw.randrange(2)},{draw.randrange(1000, 2000) / 100}"
+            for day in range(1, 21)
+        ]
+        everything += rows
+        receipts += draw.sample(rows, 3)
+    for name, rows in [("release.csv", everything), ("known.csv", receipts)]:
+        cli.write(name, "\n".join(["user,time,place,paid", *rows]))
+    cli.run("link", "release.csv", "--reference", "known.csv", "--amount", "paid", "-o", "l.csv")
+    assert sum(row["user"] == row["pseudonym"] for row in read(cli.folder / "l.csv")) > 290
+
+
 def test_refuses_bad_usage(cli):
     cli.write("a.csv", shoppers([6]))
     cli.write("b.csv", shoppers([7]))

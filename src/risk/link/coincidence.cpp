@@ -94,8 +94,20 @@ double mean_stops(const Histories& histories, Span span) {
   return stops / std::max(people, 1.0);
 }
 
-Term term_of(const Stop& stop, std::uint32_t width, float weight) {
-  return Term(mix(~std::uint64_t{stop.time / width}, stop.site), weight);
+bool has_amounts(const Histories& histories) {
+  return std::ranges::any_of(histories.items, [](const Stop& stop) { return stop.amount_tag > 0; });
+}
+
+std::vector<float> rarity_of_amounts(const Histories& histories) {
+  std::array<std::size_t, 256> counts{};
+  for (const Stop& stop : histories.items) {
+    ++counts[stop.amount_tag];
+  }
+  std::vector<float> rarity(counts.size());
+  std::ranges::transform(counts, rarity.begin(), [&](std::size_t count) {
+    return histories.items.size() / std::max<double>(count, 1);
+  });
+  return rarity;
 }
 
 }  // namespace
@@ -121,6 +133,9 @@ Coincidences::Coincidences(const BothHistories& both, const Terrain& terrain)
   are_guests_sparse_ = std::max(released, known) > 2 * std::min(released, known);
   hosts_ = are_hosts_released_ ? &both.released : &both.reference;
   list_probes(are_hosts_released_ ? both.reference : both.released);
+  if (has_amounts(both.released) && has_amounts(both.reference)) {
+    amount_rarity_ = rarity_of_amounts(*hosts_);
+  }
 }
 
 void Coincidences::list_probes(const Histories& guests) {
@@ -149,12 +164,19 @@ void Coincidences::add_reference_terms(PersonId person, std::vector<Term>& terms
   are_hosts_released_ ? add_guest_terms(person, terms) : add_host_terms(person, terms);
 }
 
+void Coincidences::add_terms(const Stop& stop, float weight, std::vector<Term>& terms) const {
+  const std::uint64_t point = mix(~std::uint64_t{stop.time / widths_[1]}, stop.site);
+  terms.emplace_back(point, weight);
+  if (!amount_rarity_.empty()) {
+    terms.emplace_back(mix(point, stop.amount_tag), weight);
+  }
+}
+
 void Coincidences::add_guest_terms(PersonId guest, std::vector<Term>& terms) const {
   const auto probes = probes_[guest].first(std::min(probes_[guest].size(), kMostTerms));
   for (const Probe& probe : probes) {
     // A few sightings are all that there is to go by, and say little of habits.
-    terms.push_back(
-        term_of(probe.stop, widths_[1], are_guests_sparse_ ? 16.0F / probes.size() : 0.25F));
+    add_terms(probe.stop, are_guests_sparse_ ? 16.0F / probes.size() : 0.25F, terms);
   }
 }
 
@@ -162,10 +184,10 @@ void Coincidences::add_host_terms(PersonId host, std::vector<Term>& terms) const
   const auto stops = (*hosts_)[host];
   for (std::size_t i = 0; i < stops.size(); ++i) {
     // Where the guests' terms are arrivals, the rest of a stay needn't be listed.
-    if (i == 0 || stops[i].site != stops[i - 1].site ||
+    if (i == 0 || stops[i].site != stops[i - 1].site || !amount_rarity_.empty() ||
         (are_guests_sparse_ ? stops[i].time / widths_[1] != stops[i - 1].time / widths_[1]
                             : stops[i].time - stops[i - 1].time > widths_[1])) {
-      terms.push_back(term_of(stops[i], widths_[1], 0.25F));
+      add_terms(stops[i], 0.25F, terms);
     }
   }
 }
@@ -184,6 +206,7 @@ void Coincidences::for_each_sample(PersonId pseudonym, PersonId person, const Vi
     const Seconds start = stop.time / widths_[1] * widths_[1];
     ByScale in_step{};
     ByScale in_slot{};
+    float by_amount = 0;
     for (const Stop& theirs : since(host, start)) {
       if (theirs.time >= start + widths_[1]) {
         break;
@@ -193,8 +216,12 @@ void Coincidences::for_each_sample(PersonId pseudonym, PersonId person, const Vi
         add_scaled(lifts, rarity[1], in_slot);
         if (theirs.time == stop.time) {
           add_scaled(lifts, rarity[0], in_step);
+          by_amount += theirs.amount_tag == stop.amount_tag ? lifts[0] * rarity[0] : 0;
         }
       }
+    }
+    if (!amount_rarity_.empty()) {
+      in_step.back() = by_amount * amount_rarity_[stop.amount_tag];
     }
     std::ranges::copy(in_slot, std::ranges::copy(in_step, sample.likelihoods.begin()).out);
     sample.likelihoods.back() = stop.expected;

@@ -14,7 +14,8 @@ namespace ashtrace::linking {
 class Coincidences {
  public:
   /// Near a stop of the host in the same step of time, at each scale; in the same longer slot, at
-  /// each scale; or, last, neither.
+  /// each scale; or, last, neither. Where there are amounts, the step's widest scale gives way to
+  /// the very same site and amount.
   using Sample = Observation<2 * kScales + 1>;
 
   Coincidences(const BothHistories& both, const Terrain& terrain);
@@ -40,6 +41,7 @@ class Coincidences {
   };
 
   void list_probes(const Histories& guests);
+  void add_terms(const Stop& stop, float weight, std::vector<Term>& terms) const;
   void add_guest_terms(PersonId guest, std::vector<Term>& terms) const;
   void add_host_terms(PersonId host, std::vector<Term>& terms) const;
   template <typename Visit>
@@ -53,6 +55,9 @@ class Coincidences {
   bool are_guests_sparse_ = false;
   const Histories* hosts_;
   Groups<Probe> probes_;
+  /// For each tag of an amount, 1 over its share of the hosts' stops. Empty unless both sides have
+  /// amounts.
+  std::vector<float> amount_rarity_;
   std::array<float, 2 * kScales + 1> shares_;
 };
 

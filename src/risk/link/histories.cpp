@@ -1,6 +1,7 @@
 #include "ashtrace/risk/link/histories.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -52,6 +53,10 @@ std::uint8_t amount_class(double amount) {
   return std::clamp(2 + 2 * std::log(1 + std::abs(amount)), 1.0, kAmountClasses - 1.0);
 }
 
+std::uint8_t amount_tag(double amount) {
+  return std::isnan(amount) ? 0 : 1 + mix(std::bit_cast<std::uint64_t>(amount + 0.0)) % 255;
+}
+
 Histories to_stops(const Records& records, std::span<const PersonId> order,
                    const Groups<SiteId>& sites_of, const Clock& clock, std::uint32_t step) {
   return parallel_groups<Stop>(order.size(), [&](std::size_t index, std::vector<Stop>& stops) {
@@ -61,9 +66,10 @@ Histories to_stops(const Records& records, std::span<const PersonId> order,
       const Record& row = records.rows.items[i];
       const auto sites = sites_of[row.place];
       const std::uint32_t time = wall.at(row.time) / step * step;
-      const std::uint8_t amount = records.amounts.empty() ? 0 : amount_class(records.amounts[i]);
+      const double amount = records.amounts.empty() ? std::nan("") : records.amounts[i];
       for (const SiteId site : sites.first(sites.size() > kLargestSet ? 0 : sites.size())) {
-        stops.push_back({time, site, 1, static_cast<std::uint16_t>(sites.size()), amount});
+        stops.push_back({time, site, 1, static_cast<std::uint16_t>(sites.size()),
+                         amount_class(amount), amount_tag(amount)});
       }
     }
     const auto key = [](const Stop& stop) { return std::uint64_t{stop.time} << 32 | stop.site; };

@@ -18,6 +18,8 @@ struct Stop {
   std::uint16_t among = 1;
   /// 0 for none, else a class that grows with the amount's logarithm.
   std::uint8_t amount = 0;
+  /// 0 for none, else a hash of the exact amount.
+  std::uint8_t amount_tag = 0;
 };
 
 inline constexpr int kAmountClasses = 24;
