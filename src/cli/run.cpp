@@ -1,6 +1,7 @@
 #include "ashtrace/cli/run.hpp"
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <iostream>
 #include <new>
 #include <type_traits>
@@ -21,6 +22,8 @@ constexpr int kBreach = 3;
 struct CommonOptions {
   bool json = false;
   int threads = 0;
+  /// A summary of raw data must not end up in the table.
+  bool writes_to_stdout = false;
 };
 
 template <typename Value>
@@ -62,7 +65,7 @@ int execute(const Command& command, const CommonOptions& common) {
   show_progress_on_terminal();
   Outcome outcome;
   with_threads(common.threads, [&] { outcome = command.run(); });
-  (outcome.is_aside ? std::cerr : std::cout)
+  (outcome.is_aside || common.writes_to_stdout ? std::cerr : std::cout)
       << (common.json ? outcome.json + '\n' : outcome.summary) << std::flush;
   if (!std::cout) {
     throw std::runtime_error("can't write to standard output");
@@ -87,6 +90,8 @@ int run(int argc, const char* const* argv) {
     root.add_subcommand(family.name, family.description)->require_subcommand(1)->footer("");
   }
   CommonOptions common;
+  common.writes_to_stdout = std::any_of(
+      argv, argv + argc, [](std::string_view word) { return word.ends_with("/dev/stdout"); });
   const std::vector<Command> commands = all_commands();
   std::vector<CLI::App*> apps;
   apps.reserve(commands.size());

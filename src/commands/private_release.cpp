@@ -37,7 +37,7 @@ std::string describe_guarantee(const Budget& budget, const FinishedTable& table)
       describe(budget));
 }
 
-std::string describe_accuracy(const Budget& budget, const FinishedTable& table) {
+std::string describe_accuracy(const ReleaseOptions& options, const FinishedTable& table) {
   double total = 0;
   double margins = 0;
   for (const EstimatedCell& cell : table.cells) {
@@ -51,11 +51,14 @@ std::string describe_accuracy(const Budget& budget, const FinishedTable& table) 
     text +=
         "So few people show through the noise that there may be none: rows outside the period and "
         "the places are dropped without a word. Check the input with ashtrace inspect.\n";
+    if (options.domain.area && geojson_path(*options.domain.area).empty()) {
+      text += "Check too that --area is WEST,SOUTH,EAST,NORTH: longitude first.\n";
+    }
   }
   if (margins > total) {
     text += "Most of this table is noise; larger places or longer slots would say more.\n";
   }
-  if (budget.epsilon > 10) {
+  if (options.budget.epsilon > 10) {
     text += "An ε over 10 gives people next to no protection.\n";
   }
   return text;
@@ -114,8 +117,8 @@ Outcome PrivateRelease::publish(const Charge& charge, const FinishedTable& table
   json["ledger"]["path"] = ledger_.path();
   return {formatted("Wrote {} to {}{}.\n", table.shape, options_.output,
                     manifest_ ? ", and their manifest to " + *manifest_ : "") +
-              describe_guarantee(options_.budget, table) +
-              describe_accuracy(options_.budget, table) + account_text(options_.source, account) +
+              describe_guarantee(options_.budget, table) + describe_accuracy(options_, table) +
+              account_text(options_.source, account) +
               formatted("The ledger is {}.\n", ledger_.path()),
           to_text(json)};
 }

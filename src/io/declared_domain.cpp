@@ -6,6 +6,7 @@
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/geo/area.hpp"
 #include "ashtrace/io/detail/header_signs.hpp"
+#include "ashtrace/io/detail/place_list.hpp"
 #include "ashtrace/io/detail/time_rules.hpp"
 #include "ashtrace/io/detail/trace_files.hpp"
 #include "ashtrace/io/detail/trace_plan.hpp"
@@ -80,10 +81,23 @@ bool holds_traces(const detail::Header& list, const detail::Header& traces) {
          (has(detail::sure_user_role({})) && std::ranges::any_of(detail::time_roles({}), has));
 }
 
+/// Other commands take the column of the list that fits the rows.
+void check_names_agree(const detail::Header& list, const std::string& name) {
+  const auto taken = detail::listed_name_role().find(list);
+  const detail::Role same{"place", {detail::plain_name(name)}};
+  if (taken && has_column(list, same) && !same.fits(detail::plain_name(list.names[*taken]))) {
+    throw InputError(
+        formatted("{} has both '{}' and '{}', and a private release can't let the rows decide "
+                  "which names the places; keep only the one that the traces use",
+                  list.path, list.names[*taken], name));
+  }
+}
+
 Places read_public_places(const TraceSource& source) {
   const detail::Header traces = detail::peek_header(source);
-  if (holds_traces(detail::peek_header({.paths = {*source.places}, .encoding = source.encoding}),
-                   traces)) {
+  const detail::Header list =
+      detail::peek_header({.paths = {*source.places}, .encoding = source.encoding});
+  if (holds_traces(list, traces)) {
     throw UsageError(
         formatted("--places {} has the columns of traces, so the release would show where people "
                   "were, with no noise; list the places from public facts, or give --area",
@@ -95,6 +109,9 @@ Places read_public_places(const TraceSource& source) {
   if (plan.place.name && listed.names.empty()) {
     throw InputError(formatted(
         "{} has no column of names; call the one that the traces use 'place'", *source.places));
+  }
+  if (plan.place.name && !plan.has_trips()) {
+    check_names_agree(list, traces.names[plan.choose(traces)[*plan.place.name]]);
   }
   return listed;
 }

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -16,6 +17,7 @@
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/io/detail/files.hpp"
+#include "ashtrace/io/detail/folders.hpp"
 #include "ashtrace/io/memory_files.hpp"
 
 namespace ashtrace {
@@ -70,6 +72,18 @@ std::string draft_beside(const fs::path& target) {
   return target.parent_path() / formatted(".ashtrace-{:08x}.part", std::random_device()());
 }
 
+/// CSV under such a name would open in nothing.
+void check_extension(const std::string& path) {
+  constexpr auto kForeign = std::to_array<std::string_view>(
+      {".xlsx", ".xls", ".ods", ".feather", ".arrow", ".orc", ".avro", ".pkl", ".geojson", ".gpkg",
+       ".shp", ".gpx", ".kml", ".zip", ".bz2", ".xz"});
+  if (const std::string extension = detail::FileKind::of(path).extension;
+      std::ranges::count(kForeign, extension) > 0) {
+    throw UsageError(formatted(
+        "can't write {} files; a table is .csv, .tsv, .csv.gz, .csv.zst or .parquet", extension));
+  }
+}
+
 }  // namespace
 
 void check_output(const std::string& path, const std::vector<std::string>& inputs) {
@@ -79,6 +93,9 @@ void check_output(const std::string& path, const std::vector<std::string>& input
   std::error_code ignored;
   if (path.empty() || path.ends_with('/') || fs::is_directory(path, ignored)) {
     throw UsageError(formatted("the output must be a file's name, not '{}'", path));
+  }
+  if (path == "-") {
+    throw UsageError("the output must be a file's name; for standard output, give /dev/stdout");
   }
   if (is_device_or_pipe(path)) {
     return;
@@ -92,6 +109,11 @@ void check_output(const std::string& path, const std::vector<std::string>& input
       throw UsageError(
           formatted("{} would be read as part of the input {}; write outside it", path, input));
     }
+  }
+  check_extension(path);
+  if (const auto kind = detail::kept_for_good(target)) {
+    throw UsageError(
+        formatted("{} exists, and a {} is never replaced; write to another file", path, *kind));
   }
   if (access(target.parent_path().c_str(), W_OK | X_OK) != 0) {
     throw UsageError(formatted(

@@ -51,7 +51,7 @@ def test_a_bad_key_file_is_refused_and_kept(cli):
     release(cli, "--key", "k.toml")
     good = (cli.folder / "k.toml").read_text()
     command = ("protect", "traces", "traces.csv", "--key", "k.toml", "-o")
-    assert "is an input" in cli.error(*command, "k.toml", status=2)
+    assert "never replaced" in cli.error(*command, "k.toml", status=2)
     for text, cause in [
         (good.replace("version = 1", "version = 2"), "version 2"),
         (good[:-6] + '"\n', "damaged"),

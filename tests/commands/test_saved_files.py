@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import io
+import json
 import lzma
 import resource
 import subprocess
@@ -104,6 +105,11 @@ def as_tar(text):
         (b"user;Zeit;L\xe4nge\nsecret;13.05.2024 08:10;7\n", "--encoding"),
         (b"user,date,call_time,cell\nsecret,2024-05-13,08:10,7\n", "--time 'date,call_time'"),
         (b"uid,d,t,x,y\n0,3,47,79,86\n", "--time-format 30min"),
+        (b"uid,d,t,x,y\n0,3.5,7,79,86\n", "no day's number"),
+        (
+            b"user,year,month,day,visit_time,place\nsecret,2024,5,13,08:10,A\n",
+            "--time 'year,month,day,visit_time'",
+        ),
         (b"user,year,month,day,place\nsecret,2024,13,1,A\n", "make no time"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -128,6 +134,20 @@ def test_taxi_logs_with_no_header_are_not_taken_for_counts(cli):
         ("year,month,day,time", "2024,05,03,08:07", [], "2024-05-03T08:07:00"),
         ("year,month,day,time", "2024,05,03,2024-05-04 08:07", [], "2024-05-04T08:07:00"),
         ("year,month,day", "2024,5,3", [], "2024-05-03T00:00:00"),
+        ("year,month,day,time", "2024,,,2024-05-04 08:07", [], "2024-05-04T08:07:00"),
+        ("year,month,day", "98,5,3", [], "1998-05-03T00:00:00"),
+        (
+            "year,month,day,at",
+            "2024,5,3,8:07",
+            ["--time", "year,month,day,at"],
+            "2024-05-03T08:07:00",
+        ),
+        (
+            "year,month,day,dwell_time",
+            "2024,5,3,9",
+            ["--time", "year,month,day"],
+            "2024-05-03T00:00:00",
+        ),
         ("month,day", "5,3", [], "2000-05-03T00:00:00"),
         ("date,hour,minute,second", "13/05/2024,8,7,9", [], "2024-05-13T08:07:00"),
         ("date,dwell_time", "2024-05-13 08:07,300", [], "2024-05-13T08:07:00"),
@@ -183,10 +203,94 @@ def test_a_private_release_takes_ids_that_a_data_frame_has_split_for_one_person(
     rows = "".join(f"7.{'0' * zeros},2024-05-13 08:00,Oak\n" for zeros in range(1, 2000))
     cli.write("t.csv", "user,time,place\n" + rows)
     cli.write("places.csv", "place\nOak\n")
-    release = ["protect", "counts", "t.csv", "--places", "places.csv", "--slot", "1d"]
-    release += ["--from", "2024-05-13", "--to", "2024-05-14", "--epsilon", 10, "--delta", 1e-6]
-    cli.run(*release, "--ledger", "ledger.jsonl", "-o", "out.csv")
+    cli.run(*release("t.csv", "--places", "places.csv", "--ledger", "ledger.jsonl"))
     assert int((cli.folder / "out.csv").read_text().splitlines()[1].split(",")[2]) < 500
+
+
+def release(*inputs):
+    period = ["--from", "2024-05-13", "--to", "2024-05-14", "--slot", "1d"]
+    budget = ["--epsilon", 10, "--delta", 1e-6]
+    return ["protect", "counts", *inputs, *period, *budget, "-o", "out.csv"]
+
+
+def test_our_own_files_under_any_name_leave_a_folder_readable(cli):
+    save(cli, {"data/a.csv": ROWS.format("a"), "places.csv": "place\nOak\n"})
+    own = ["--ledger", "data/budget.jsonl", "--manifest", "data/april.json"]
+    cli.run(*release("data/a.csv", "--places", "places.csv", *own))
+    cli.run("protect", "traces", "data", "--key", "data/secret", "-o", "out.csv")
+    save(cli, {"data/seen.json": cli.run("inspect", "data", "--json").stdout})
+    save(cli, {f"data/{name}": FIT for name in ["a.csv:Zone.Identifier", "load.sql", "x.Rproj"]})
+    assert cli.json("inspect", "data")["files"] == ["data/a.csv"]
+    for name in ["data/budget.jsonl", "data/secret"]:
+        assert "never replaced" in cli.error("aggregate", "data/a.csv", "-o", name, status=2)
+
+
+@pytest.mark.parametrize(("name", "remedy"), [("c.xlsx", ".parquet"), ("-", "/dev/stdout")])
+def test_csv_is_not_written_under_a_name_that_means_something_else(cli, name, remedy):
+    cli.write("t.csv", ROWS.format("a"))
+    assert remedy in cli.error("aggregate", "t.csv", "-o", name, status=2)
+
+
+def test_a_table_on_standard_output_has_no_summary_in_it(cli):
+    cli.write("t.csv", ROWS.format("a"))
+    done = cli.run("aggregate", "t.csv", "-o", "/dev/stdout")
+    assert done.stdout == "time,place,count\n2024-05-13T08:00:00,Oak,1\n"
+    assert "Wrote" in done.stderr
+
+
+def test_a_delta_table_is_read_as_it_stands(cli):
+    commits = [
+        [("add", "part-0.csv"), ("add", "k=a%20b/part-1.csv"), ("add", "part-2.csv")],
+        [("remove", "k=a%20b/part-1.csv"), ("remove", "part-2.csv")],
+        [("add", "part-2.csv")],
+    ]
+    for number, actions in enumerate(commits):
+        lines = [json.dumps({action: {"path": path}}) + "\n" for action, path in actions]
+        save(cli, {f"data/_delta_log/{number:020}.json": "".join(lines)})
+    names = ["part-0.csv", "k=a b/part-1.csv", "part-2.csv", "_change_data/cdc-0.csv"]
+    save(cli, {f"data/{name}": ROWS.format(name) for name in names})
+    save(cli, {"data/_symlink_format_manifest/list": FIT})
+    assert cli.json("inspect", "data")["files"] == ["data/part-0.csv", "data/part-2.csv"]
+
+
+def test_joined_files_keep_their_first_header(cli):
+    part = "user,time,place,note\n{},2024-05-13 08:00,Oak,{}\n"
+    assert inspect(cli, part.format("a", "") + part.format("b", "late"))["people"] == 2
+
+
+def test_a_place_called_total_is_no_footer(cli):
+    assert inspect(cli, "place,user,month,day\nOak,a,5,13\nTotal,b,5,13\n")["people"] == 2
+
+
+def test_the_list_of_places_tells_names_from_ids(cli):
+    cli.write("stops.csv", "stop,lat,lon\nOak,52.1,13.1\n")
+    rows = "user,time,stop,stop_id\n" + "".join(f"{i},2024-05-13,Oak,7\n" for i in range(200))
+    assert inspect(cli, rows, "--places", "stops.csv")["rows_used"] == 200
+    options = ["--places", "stops.csv", "--ledger", "l.jsonl"]
+    cli.run(*release("t.csv", *options))
+    assert int((cli.folder / "out.csv").read_text().splitlines()[1].split(",")[4]) > 100
+    cli.write("stops.csv", "stop,stop_id\nOak,7\n")
+    cli.write("t.csv", "user,time,stop\na,2024-05-13,Oak\n")
+    assert "both 'stop_id' and 'stop'" in cli.error(*release("t.csv", *options))
+
+
+@pytest.mark.parametrize("date", ["2024-05-13", "2024-05-13 08:10"])
+def test_a_private_release_asks_for_an_unread_time_by_the_header_alone(cli, date):
+    save(
+        cli, {"t.csv": f"user,date,call_time,place\na,{date},08:10,Oak\n", "p.csv": "place\nOak\n"}
+    )
+    command = release("t.csv", "--places", "p.csv", "--ledger", "l.jsonl")
+    assert "--time 'date,call_time'" in cli.error(*command)
+    cli.run(*command, "--time", "date,call_time")
+
+
+def test_no_folder_decides_who_the_others_are_in_a_private_release(cli):
+    rows = "time,place\n2024-05-13 08:00,Oak\n"
+    save(cli, {"data/may/a/t.csv": rows, "data/may/b/t.csv": rows, "p.csv": "place\nOak\n"})
+    options = ["--user-from", "folder", "--places", "p.csv", "--ledger", "l.jsonl"]
+    assert "a folder for each person" in cli.error(*release("data", *options))
+    for paths in [["data/may/"], ["data/may/a", "data/may/b"], ["data/may/a"]]:
+        cli.run(*release(*paths, *options))
 
 
 def under_a_cap(cli, path, **options):

@@ -153,7 +153,10 @@ Candidate find_best_line(std::string_view head, std::span<const Role> roles, std
       const std::tuple merit(fits, size > 1 && separator != ' ',
                              fits > 0 && !repeats_a_word(lines[i]), fits > 0 && is_as_wide_as_next,
                              fits > 0 || separator != ' ' ? size : 0);
-      if (best.line.fields.empty() || merit > best.merit) {
+      if (fits > 0 && separator == best.dialect.separator && lines[i].fields == best.line.fields) {
+        // The header again, where files were joined.
+        best.merit = std::max(best.merit, merit);
+      } else if (best.line.fields.empty() || merit > best.merit) {
         best = {merit, dialect, lines[i],
                 i > 0 && i + 1 < lines.size() && are_like_rows(lines[i - 1], lines[i + 1])};
       }
@@ -217,6 +220,7 @@ CsvLayout find_layout(const std::string& path, std::string_view head, std::span<
   if (best.is_amid_rows && layout.can_be_quoted) {
     throw InputError(formatted("{} has rows above its header; move the header to the top", path));
   }
+  layout.has_people = std::ranges::count(roles, "user", &Role::word) > 0;
   layout.body = line.begin;
   if (columns.empty() || (known > 0 && std::ranges::none_of(line.fields, has_digit))) {
     layout.body = line.end;
@@ -243,8 +247,11 @@ std::size_t without_footer(std::string_view rows, const CsvLayout& layout, bool 
     if (!lines.empty()) {
       const std::vector<std::string>& fields = lines[0].fields;
       const auto first = std::ranges::find_if_not(fields, &std::string::empty);
-      const bool is_total =
-          !keeps_totals && is_total_word(*first) && std::ranges::none_of(fields, looks_like_time);
+      // Total is also a filling station, and nobody's row may count or not by who comes after it.
+      const bool is_of_a_person = layout.has_people && fields.size() == layout.names.size() &&
+                                  std::ranges::none_of(fields, &std::string::empty);
+      const bool is_total = !keeps_totals && !is_of_a_person && is_total_word(*first) &&
+                            std::ranges::none_of(fields, looks_like_time);
       const bool is_note = fields.size() == 1 && fields[0].find(' ') != kNowhere &&
                            fields[0].find_first_not_of("0123456789-/:. TZ+") != kNowhere &&
                            !is_row_with_other_separator(fields[0], layout.names.size());

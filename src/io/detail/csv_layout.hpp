@@ -21,6 +21,8 @@ struct CsvLayout {
   /// Where the rows start.
   std::size_t body = 0;
   std::size_t body_line = 1;
+  /// It is read as traces.
+  bool has_people = false;
 };
 
 /// Finds the header among the first lines of `head`: the line and separator that give the most

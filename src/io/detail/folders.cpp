@@ -13,6 +13,7 @@
 
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/text.hpp"
+#include "ashtrace/io/detail/delta_log.hpp"
 #include "ashtrace/io/detail/gps_files.hpp"
 
 namespace ashtrace::detail {
@@ -36,6 +37,14 @@ bool is_hidden(const fs::path& name) {
          std::ranges::any_of(kOfTools, [&](auto start) { return text.starts_with(start); });
 }
 
+/// Spark, Hive and Delta Lake keep their own things, such as the rows of past changes, under any
+/// name with a leading underscore that isn't a partition's.
+bool is_of_a_dataset(const fs::directory_entry& entry) {
+  const std::string name = entry.path().filename();
+  return name.starts_with("part-") || name == "_SUCCESS" || name == kDeltaLog ||
+         (name.find('=') < name.find_last_not_of('=') && entry.is_directory());
+}
+
 /// Prose, pictures, code, settings and checksums.
 bool holds_no_rows(const fs::path& file) {
   const std::string name = lower_case(file.filename().native());
@@ -45,16 +54,20 @@ bool holds_no_rows(const fs::path& file) {
     return stem.find("readme") != std::string::npos ||
            (extension.empty() && stem.starts_with("license-")) ||
            is_among(stem,
-                    " license licence copying notice citation changelog makefile requirements "
+                    " license licence licenses dockerfile copying notice citation changelog "
+                    "makefile requirements "
                     "manifest md5sums sha256sums ");
   }
   constexpr std::array<std::string_view, 4> kDescriptions{"manifest.json", "metadata.json",
                                                           "schema.json", "datapackage.json"};
-  return is_among(extension,
-                  " .md .rst .pdf .doc .docx .odt .rtf .ppt .pptx .html .htm .bib .cff .png .jpg "
-                  ".jpeg .gif .svg .heic .webp .mp4 .mov .py .r .rmd .ipynb .sh .toml .yaml .yml "
-                  ".ini .cfg .key .crc .md5 .sha256 .bak ") ||
-         is_among(name, " thumbs.db report.json ledger.jsonl ") ||
+  return is_among(
+             extension,
+             " .md .rst .pdf .doc .docx .odt .rtf .ppt .pptx .html .htm .bib .cff .png .jpg "
+             ".jpeg .gif .svg .heic .webp .mp4 .mov .py .r .rmd .ipynb .sh .toml .yaml .yml "
+             ".ini .cfg .key .crc .md5 .sha256 .bak .sha1 .sha512 .sig .qmd .rproj .tex .jl .css "
+             ".bat .ps1 .conf .lock .dvc .lnk .url .webloc .identifier .tif .tiff .bmp .eps .qgz "
+             ".qgs ") ||
+         is_among(name, " thumbs.db report.json ledger.jsonl schema.sql load.sql ") ||
          std::ranges::any_of(kDescriptions, [&](auto end) { return name.ends_with(end); });
 }
 
@@ -69,19 +82,33 @@ bool is_geolife_labels(const fs::path& file) {
   return file.filename() == "labels.txt" && fs::is_directory(file.parent_path() / kGeoLifeLogs);
 }
 
-bool is_empty_or_zones(const fs::path& file) {
-  if (!fs::is_regular_file(file) || fs::is_empty(file)) {
-    return true;
+/// Empty for a pipe, which can be read only once.
+std::string head_of(const fs::path& file) {
+  if (std::error_code ignored; !fs::is_regular_file(file, ignored)) {
+    return "";
   }
   std::string head(64 << 10, ' ');
-  std::ifstream(file).read(head.data(), std::ssize(head));
-  return FileKind::of(file).extension.ends_with("json") &&
-         head.find("Polygon\"") != std::string::npos;
+  std::ifstream stream(file);
+  head.resize(stream.read(head.data(), std::ssize(head)).gcount());
+  return head;
+}
+
+/// It is empty, has zones, or is ashtrace's own under any name.
+bool shows_no_rows(const fs::path& file) {
+  if (!fs::is_regular_file(file) || fs::is_empty(file) || kept_for_good(file)) {
+    return true;
+  }
+  const std::string head = head_of(file);
+  const auto has = [&](std::string_view text) { return head.find(text) != std::string::npos; };
+  return (FileKind::of(file).extension.ends_with("json") && has("Polygon\"")) ||
+         (head.starts_with("{\n  \"") &&
+          (has(R"("format": "ashtrace-)") || has(R"("rows_used": )")));
 }
 
 struct FolderWalk {
   std::vector<InputFile> tables;
   std::vector<std::string> others;
+  std::set<std::string> removed;
   /// A link may lead back to one of these.
   std::set<std::pair<dev_t, ino_t>> entered;
 
@@ -92,9 +119,16 @@ struct FolderWalk {
       return;
     }
     std::set<std::string> folders;
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder.path)) {
+    const std::vector<fs::directory_entry> entries(fs::directory_iterator(folder.path), {});
+    const bool is_dataset = std::ranges::any_of(entries, is_of_a_dataset);
+    for (const fs::directory_entry& entry : entries) {
       const fs::path& path = entry.path();
-      if (is_hidden(path.filename())) {
+      const std::string name = path.filename();
+      if (name == kDeltaLog && entry.is_directory()) {
+        removed.merge(removed_by_delta_log(folder.path));
+      }
+      if (is_hidden(name) || (is_dataset && name.starts_with('_') && entry.is_directory() &&
+                              !is_of_a_dataset(entry))) {
         continue;
       }
       if (entry.is_directory()) {
@@ -129,7 +163,7 @@ struct FolderWalk {
       stems.insert(stem_of(tables[i].path));
     }
     std::erase_if(others, [&](const std::string& path) {
-      return stems.contains(stem_of(path)) || is_empty_or_zones(path);
+      return stems.contains(stem_of(path)) || shows_no_rows(path);
     });
     if (!others.empty()) {
       throw InputError(formatted(
@@ -147,6 +181,8 @@ std::vector<InputFile> list_folder(const std::string& folder) {
   FolderWalk walk;
   try {
     walk.enter({folder});
+    std::erase_if(walk.tables,
+                  [&](const InputFile& file) { return walk.removed.contains(file.path); });
     walk.refuse_others(folder);
   } catch (const fs::filesystem_error& error) {
     constexpr std::size_t kMostShown = 200;
@@ -159,6 +195,16 @@ std::vector<InputFile> list_folder(const std::string& folder) {
   }
   std::ranges::sort(walk.tables, {}, &InputFile::path);
   return std::move(walk.tables);
+}
+
+std::optional<std::string> kept_for_good(const std::string& file) {
+  const std::string head = head_of(file);
+  if (head.starts_with(R"({"format":"ashtrace-ledger")")) {
+    return "ledger";
+  }
+  const bool is_key =
+      head.starts_with("# Secret") && head.find("format = \"ashtrace ") != std::string::npos;
+  return is_key ? std::optional<std::string>("key") : std::nullopt;
 }
 
 bool would_be_listed(const std::string& folder, const std::string& file) {

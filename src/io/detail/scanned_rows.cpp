@@ -42,16 +42,7 @@ void check_coordinates(const Table& table, const TracePlan& plan, const RowEvide
   }
 }
 
-/// Bare dates would put a whole day in one slot, and make people look more alike than they are.
-void check_no_time_is_unread(const Table& table, const TraceRows& rows) {
-  const std::vector<std::string>& unread = rows.summary.columns_not_assessed;
-  const auto other = std::ranges::find_if(unread, [](const std::string& name) {
-    const std::string plain = plain_name(name);
-    return plain.ends_with("time") || plain.ends_with("hour");
-  });
-  if (other == unread.end()) {
-    return;
-  }
+bool has_only_dates(const TraceRows& rows) {
   Clock::Period period{0, 0, 0};
   for (const RowShare& share : rows.shares) {
     for (const std::span<const CodedRow> chunk : share.rows.chunks()) {
@@ -60,16 +51,41 @@ void check_no_time_is_unread(const Table& table, const TraceRows& rows) {
           period = rows.clock.period_at(row.time);
         }
         if ((row.time + period.offset) % kDay != 0) {
-          return;
+          return false;
         }
       }
     }
   }
-  if (period.begin < period.end) {
+  return period.begin < period.end;
+}
+
+/// Bare dates would put a whole day in one slot, and make people look more alike than they are. A
+/// private release may not look at the rows, and goes by the column's name.
+void check_no_time_is_unread(const Table& table, const TracePlan& plan, const TraceRows& rows) {
+  const std::vector<std::string>& unread = rows.summary.columns_not_assessed;
+  const auto other = std::ranges::find_if(unread, [](const std::string& name) {
+    const std::string plain = plain_name(name);
+    return plain.ends_with("time") || plain.ends_with("hour");
+  });
+  if (other == unread.end()) {
+    return;
+  }
+  std::string names = rows.summary.columns.at("time");
+  const bool is_named_date = time_roles({})[1].fits(plain_name(names));
+  if (plan.time.size() > 1) {
+    if (!is_named_date) {
+      return;
+    }
+    names = rows.summary.columns.at("date") + ',' + names;
+    if (const auto gap = names.find(", "); gap != std::string::npos) {
+      names.erase(gap + 1, 1);
+    }
+  }
+  if (plan.source.is_domain_declared ? is_named_date : has_only_dates(rows)) {
     throw InputError(formatted(
-        "{0}: the column '{1}' has only dates; if '{2}' has their times of day, give --time "
+        "{0}: '{1}' {3} only dates; if '{2}' has their times of day, give --time "
         "'{1},{2}', and if not, --time '{1}'",
-        table.name(), rows.summary.columns.at("time"), *other));
+        table.name(), names, *other, plan.source.is_domain_declared ? "may have" : "has"));
   }
 }
 
@@ -126,9 +142,8 @@ void settle_rows(const Table& table, const TracePlan& plan, const TimeRules& rul
     check_coordinates(table, plan, evidence, summary);
   }
   scanned.rows.clock = evidence.times.settle(table, rules, plan.use == RowUse::kTracks);
-  if (plan.time.size() == 1 && !plan.source.time && !plan.has_trips() &&
-      !plan.source.is_domain_declared) {
-    check_no_time_is_unread(table, scanned.rows);
+  if (!plan.time.empty() && !plan.source.time && !plan.has_trips()) {
+    check_no_time_is_unread(table, plan, scanned.rows);
   }
   if (evidence.shown_twice > 0) {
     summary.notes.push_back(

@@ -50,6 +50,11 @@ DateOrder order_shown_by(std::string_view text) {
   return by_day ? DateOrder::kDayFirst : DateOrder::kMonthFirst;
 }
 
+/// With a fraction, a column `d` is rather a distance.
+bool is_day_number(double number) {
+  return number >= 0 && number < 10'000 && number == std::floor(number);
+}
+
 struct DateAndTime {
   std::string date;
   std::string time;
@@ -67,10 +72,12 @@ DateAndTime join_parts(const RowBlock& block, std::span<const std::size_t> colum
     const std::string part = plain_name(block.header->names[block.sources[column]]);
     const std::string number = without_decimals(text);
     if (is_no_time(text)) {
-      return {};
+      // The last column may still hold a whole time.
+      const std::string_view last = block.columns[columns.back()].text(row, scratch);
+      return {"", last.size() > 4 ? std::string(last) : ""};
     }
     if (part == "year") {
-      year = number.size() == 2 ? "20" + number : number;
+      year = number.size() != 2 ? number : (number < "70" ? "20" : "19") + number;
     } else if (part == "month") {
       month = number;
     } else if (joined.date.empty()) {
@@ -240,7 +247,8 @@ std::optional<Moment> TimeReader::read(std::string_view date, std::string_view t
   }
   // Days that are only numbered: by a spreadsheet, or from the start of a study.
   if (const auto number = parse_number(date, LoneMark::kDecimal);
-      number && *number >= 0 && *number < (rules_->step == kDay ? 100'000 : 10'000)) {
+      number &&
+      (rules_->step == kDay ? *number >= 0 && *number < 100'000 : is_day_number(*number))) {
     return from_written(
         {rules_->origin + static_cast<Seconds>(*number) * kDay + clock->local, clock->offset});
   }
@@ -310,11 +318,16 @@ void TimeReader::read(const RowBlock& block, std::span<const std::size_t> column
       const bool is_date_fine =
           columns.size() > 1 &&
           (parse_written_time(first.text(row, date), rules_->order) ||
-           parse_number(first.text(row, date), LoneMark::kDecimal).value_or(1e9) < 10'000);
+           is_day_number(parse_number(first.text(row, date), LoneMark::kDecimal).value_or(-1)));
       if (is_date_fine && rules_->pattern.empty()) {
         block.refuse(row, columns[1],
                      "this can't be read as a time of day; write it as 08:10 or 081000 or, if it "
                      "counts from midnight, give its step, as in --time-format 30min or s");
+      }
+      if (columns.size() > 1 &&
+          parse_number(first.text(row, date), LoneMark::kDecimal).value_or(1e9) < 10'000) {
+        block.refuse(row, columns[0],
+                     "this is no day's number; name the time's columns with --time");
       }
       refuse(block, row, columns[0]);
     }

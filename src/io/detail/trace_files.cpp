@@ -12,33 +12,67 @@
 #include "ashtrace/io/detail/counts_layout.hpp"
 #include "ashtrace/io/detail/data_files.hpp"
 #include "ashtrace/io/detail/gps_files.hpp"
+#include "ashtrace/io/detail/header_signs.hpp"
+#include "ashtrace/io/detail/place_list.hpp"
 #include "ashtrace/io/detail/trace_plan.hpp"
 
 namespace ashtrace::detail {
 namespace {
 
+namespace fs = std::filesystem;
+
+/// How many of their first parts are the same in all the folders.
+std::size_t shared_depth(const std::vector<fs::path>& folders) {
+  std::size_t shared = std::numeric_limits<std::size_t>::max();
+  for (const fs::path& folder : folders) {
+    shared = std::min<std::size_t>(
+        shared, std::distance(folder.begin(), std::ranges::mismatch(folder, folders[0]).in1));
+  }
+  return shared;
+}
+
+/// The folder's own name, if it lies no deeper.
+std::string name_at(const fs::path& folder, std::size_t depth) {
+  const std::size_t parts = std::distance(folder.begin(), folder.end());
+  return *std::next(folder.begin(), std::min(depth, parts - 1));
+}
+
+/// Else one more person, in a folder higher up, would change who everybody else is.
+void check_paths_fix_people(const TraceSource& source, const std::vector<fs::path>& folders) {
+  std::vector<fs::path> named;
+  named.reserve(source.paths.size());
+  for (const fs::path path : source.paths) {
+    named.emplace_back(own_folder(fs::is_directory(path) ? path / "file" : path));
+  }
+  const std::size_t declared = shared_depth(named);
+  const std::size_t found = shared_depth(folders);
+  if (std::ranges::any_of(folders, [&](const fs::path& folder) {
+        return name_at(folder, declared) != name_at(folder, found);
+      })) {
+    throw InputError(formatted(
+        "{} has all its files under one folder, and a private release can't let the files decide "
+        "which folders are people; name the folder that holds a folder for each person",
+        source.paths.front()));
+  }
+}
+
 /// Gives each file a column that holds its own name, or that of the first folder on its path that
 /// not all the files are in.
 void name_people(const TraceSource& source, std::vector<InputFile>& files) {
-  namespace fs = std::filesystem;
   if (source.user) {
     throw UsageError("give only one of --user and --user-from");
   }
   const bool is_folder =
       parse_choice<bool>("--user-from", *source.user_from, {{"file", false}, {"folder", true}});
-  std::vector<std::vector<fs::path>> folders;
-  std::size_t shared = std::numeric_limits<std::size_t>::max();
-  for (const InputFile& file : files) {
-    const fs::path folder = own_folder(file.path);
-    const auto& parts = folders.emplace_back(folder.begin(), folder.end());
-    shared =
-        std::min<std::size_t>(shared, std::ranges::mismatch(parts, folders[0]).in1 - parts.begin());
+  std::vector<fs::path> folders(files.size());
+  std::ranges::transform(files, folders.begin(), own_folder, &InputFile::path);
+  if (is_folder && source.is_domain_declared) {
+    check_paths_fix_people(source, folders);
   }
+  const std::size_t shared = shared_depth(folders);
   for (std::size_t i = 0; i < files.size(); ++i) {
     files[i].partition.emplace_back(
-        *user_column(source), is_folder
-                                  ? folders[i][std::min(shared, folders[i].size() - 1)].native()
-                                  : bare_name(files[i].path));
+        *user_column(source), is_folder ? name_at(folders[i], shared) : bare_name(files[i].path));
   }
 }
 
@@ -94,6 +128,27 @@ bool needs_places(const Header& header, const TraceSource& source) {
   return !source.places && !is_located_by_onto && frame_in(header, source) == Frame::kNone;
 }
 
+/// Of `stop` and `stop_id`, the one that the file of places has.
+void follow_list_of_places(const Header& header, TraceSource& source) {
+  if (std::error_code ignored; !source.places || source.place || source.lat || source.lon ||
+                               fs::is_other(*source.places, ignored) ||
+                               find_trip_columns(header, source)) {
+    return;
+  }
+  const auto usual = place_role({}, frame_in(header, source) != Frame::kNone).find(header);
+  const std::string plain = usual ? plain_name(header.names[*usual]) : "";
+  if (!plain.ends_with("id")) {
+    return;
+  }
+  const Role bare{"place", {plain.substr(0, plain.size() - 2)}};
+  if (const auto column = bare.find(header)) {
+    const Header list = open_place_list(*source.places, source.encoding).header();
+    if (has_column(list, bare) && !has_column(list, {"place", {plain}})) {
+      source.place = header.names[*column];
+    }
+  }
+}
+
 }  // namespace
 
 Table open_traces(const TraceSource& source) {
@@ -122,6 +177,7 @@ TraceFiles open_trace_files(const TraceSource& source) {
     }
     files.source.places = std::move(found);
   }
+  follow_list_of_places(files.table.header(), files.source);
   if (!user_column(source)) {
     doubt_files_as_people(files);
   }
@@ -129,7 +185,7 @@ TraceFiles open_trace_files(const TraceSource& source) {
 }
 
 void refuse_without_people(const Header& header, const TraceSource& source) {
-  const bool has_time = !find_time(header, source.time).empty();
+  const bool has_time = source.time || !find_time(header, {}).empty();
   const auto coordinates = find_coordinates(header, source.lat, source.lon);
   const auto name = place_role(source.place, false).find(header);
   std::string remedy = "name it with --user";

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/base/text.hpp"
@@ -45,6 +46,32 @@ std::vector<std::size_t> with_other_parts(const Header& header, std::vector<std:
     }
   }
   return columns;
+}
+
+/// As --time year,month,day,clock names them.
+std::vector<std::size_t> find_given_parts(const Header& header, const std::string& given) {
+  std::vector<std::size_t> columns;
+  std::string plain;
+  for (const auto part : std::views::split(given, ',')) {
+    const std::string name(part.begin(), part.end());
+    columns.push_back(*Role{"time", {}, name}.find(header));
+    plain += plain_name(name) + ',';
+  }
+  if (!plain.starts_with("year,month,day,") && !plain.starts_with("month,day,")) {
+    throw UsageError(formatted(
+        "--time must name one column, or DATE,TIME, or start with year,month,day; not '{}'",
+        given));
+  }
+  return columns;
+}
+
+std::vector<std::size_t> find_all_of_time(const Header& header,
+                                          const std::optional<std::string>& given) {
+  if (!given) {
+    return with_other_parts(header, find_time(header, {}));
+  }
+  return std::ranges::count(*given, ',') > 1 ? find_given_parts(header, *given)
+                                             : find_time(header, given);
 }
 
 /// A network uses a cell's number again in each location area. Places from a list have the names
@@ -156,8 +183,7 @@ void TracePlan::plan_trace(const Header& first) {
   }
   user = add("user", *people);
   if (source.needs_times) {
-    const std::vector<std::size_t> columns = find_time(first, source.time);
-    add_time("", source.time ? columns : with_other_parts(first, columns), time);
+    add_time("", find_all_of_time(first, source.time), time);
     if (time.empty()) {
       refuse_header(first, "has no column for the time", "name it with --time");
     }
