@@ -20,7 +20,7 @@ REPEATS = 3
 CITIES = {
     "with 20 crowds": (50_000, 1000, ("--crowds", 20)),
     "regular": (50_000, 1000, ()),
-    "sparse, 88% of rows missing": (50_000, 1000, ("--gaps", 0.88)),
+    "sparse, 88% of rows missing": (50_000, 1000, ("--missed", 0.88)),
     "10,000 people, 300 places": (10_000, 300, ()),
     "2,000 people, 300 places": (2000, 300, ()),
     "200 people, 300 places": (200, 300, ()),

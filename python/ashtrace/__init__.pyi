@@ -321,7 +321,7 @@ def risk(
     slot: str | datetime.timedelta = "1h",
     targets: Table | int | Iterable[Table | int] | None = None,
     give_away: bool = False,
-    budget: int = 100000000,
+    work_limit: int = 100000000,
     grid: Path | None = None,
     user: str | None = None,
     user_from: Literal["file", "folder"] | None = None,
@@ -353,7 +353,7 @@ def risk(
         slot: The slots of location-time, such as 1h, 1d or 1mo.
         targets: Assess only these people, against everybody. A table in memory will do.
         give_away: Also write the smallest set of items that gives each person away.
-        budget: The most combinations to try for one person.
+        work_limit: The most combinations to try for one person.
         grid: h3:8, 500m, exact or ZONES.geojson (default: h3:8 for degrees, 500m for metres;
             named places stay).
         user: The column of people's IDs.

@@ -220,7 +220,7 @@ def traces(
         response: Randomised response over the places, with this epsilon for each point.
         swap: People who meet swap the rest of their traces, with this chance.
         merge: Give groups of K or more people one trace.
-        hide_below: Drop the points that fewer than K people share.
+        hide_below: Drop the points that fewer than N people share.
         rotate: Change each pseudonym this often.
         key: Keep the pseudonyms' key here, so that later releases have the same ones.
         threads: Threads to use (default: one for each core).

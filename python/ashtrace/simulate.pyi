@@ -13,7 +13,7 @@ def city(
     places: int = 300,
     days: int = 7,
     slot: str | datetime.timedelta = "30min",
-    gaps: float = 0.0,
+    missed: float = 0.0,
     crowds: int = 0,
     trips: bool = False,
     scatter: str | None = None,
@@ -30,7 +30,7 @@ def city(
         places: How many towers.
         days: How many days, from a Monday.
         slot: The time between a person's rows.
-        gaps: The share of rows, or of trips' ends, that are missing, such as 0.3.
+        missed: The share of rows, or of trips' ends, that are missing, such as 0.3.
         crowds: One-off crowds of 100 to 1,000 people for 3 hours.
         trips: Write people's trips in place of their traces.
         scatter: Put the ends of trips this far from the towers on average, as GPS would.

@@ -75,7 +75,7 @@ def flows(
     missed: float | None = None,
     changes: float = 0.0,
     sweeps: int | None = None,
-    longest: str | datetime.timedelta = "15min",
+    max_travel: str | datetime.timedelta = "15min",
     report: Path | None = None,
     seed: int = 0,
     columns: str | Iterable[str] | None = None,
@@ -96,7 +96,7 @@ def flows(
         missed: The chance that a sensor misses a device (default: learned).
         changes: The chance that a device changes its address on a leg.
         sweeps: Sweeps of each chain (default: until they agree, within a budget).
-        longest: With no layout, the longest journey to look for.
+        max_travel: With no layout, the longest journey to look for.
         report: Write a page with a flow diagram.
         seed: For the sampler.
         columns: The columns of a file with no header.

@@ -100,8 +100,8 @@ Json trips_json(const TripAudit& trips) {
 }
 
 Json error_json(const CountError& error) {
-  return {{"mean_absolute", error.mean_absolute},
-          {"of_zeros", error.of_zeros},
+  return {{"mean_absolute_error", error.mean_absolute},
+          {"error_of_zeros", error.of_zeros},
           {"relative", error.relative()}};
 }
 

@@ -11,10 +11,10 @@ constexpr std::size_t kMostTargets = 20000;
 constexpr std::size_t kPlacesListed = 10;
 constexpr std::size_t kPlacesMapped = 2000;
 /// A search that ends early gives an upper bound.
-constexpr std::uint64_t kRiskBudget = 1'000'000;
+constexpr std::uint64_t kRiskWorkLimit = 1'000'000;
 
 std::vector<RiskSummary> summarise_attacks(const Subject& subject) {
-  RiskOptions options{.points = 2, .slot = subject.settings().slot, .budget = kRiskBudget};
+  RiskOptions options{.points = 2, .slot = subject.settings().slot, .work_limit = kRiskWorkLimit};
   options.targets = sample_people(subject.records().people, kMostTargets, subject.settings().seed);
   std::vector<RiskSummary> summaries;
   for (const Attack attack : {Attack::kLocationTime, Attack::kUniqueLocation, Attack::kHomeWork}) {

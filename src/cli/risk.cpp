@@ -21,7 +21,7 @@ Command risk_command() {
       {"--targets", &options->targets, "IDS|FILE", "Assess only these people, against everybody"},
       {"--give-away", &risk.finds_give_aways, "",
        "Also write the smallest set of items that gives each person away"},
-      {"--budget", &risk.budget, "N", "The most combinations to try for one person"},
+      {"--work-limit", &risk.work_limit, "N", "The most combinations to try for one person"},
   };
   return {"risk", "Find each person's worst-case risk of being re-identified",
           "ashtrace risk traces.csv --attack location-time --points 2 -o risk.csv",

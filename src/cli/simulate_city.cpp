@@ -20,7 +20,7 @@ Command simulate_city_command() {
               {"--places", &city.places, "N", "How many towers"},
               {"--days", &city.days, "N", "How many days, from a Monday"},
               {"--slot", &city.slot, "LENGTH", "The time between a person's rows"},
-              {"--gaps", &city.gaps, "SHARE",
+              {"--missed", &city.missed, "SHARE",
                "The share of rows, or of trips' ends, that are missing, such as 0.3"},
               {"--crowds", &city.crowds, "N", "One-off crowds of 100 to 1,000 people for 3 hours"},
               {"--trips", &options->trips, "", "Write people's trips in place of their traces"},

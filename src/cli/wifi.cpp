@@ -89,7 +89,7 @@ Command wifi_flows_command() {
                     {"--changes", &flows.changes, "CHANCE", kChangesHelp},
                     {"--sweeps", &flows.sweeps, "N",
                      "Sweeps of each chain (default: until they agree, within a budget)"},
-                    {"--longest", &options->longest, "LENGTH",
+                    {"--max-travel", &options->max_travel, "LENGTH",
                      "With no layout, the longest journey to look for"},
                     {"--report", &options->report, "FILE", "Write a page with a flow diagram"},
                     {"--seed", &flows.seed, "N", "For the sampler"}} +

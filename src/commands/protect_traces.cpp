@@ -81,7 +81,7 @@ std::string utility_text(const TraceUtility& utility) {
          formatted(
              ".\nTimes are {:.0f} min early on average, counts by place and slot are {:.0f}% "
              "off, and {} of people's steps can still be followed.\n",
-             utility.mean_time_error_s / kMinute, 100 * utility.count_error,
+             utility.mean_time_error_seconds / kMinute, 100 * utility.count_error,
              percent(utility.steps_kept));
 }
 

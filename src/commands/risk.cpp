@@ -50,8 +50,9 @@ std::string risk_text(const RiskSummary& summary, const std::string& output) {
       with_commas(summary.singled_out), counted(summary.people, "person", "people"),
       percent(static_cast<double>(summary.singled_out) / summary.people), summary.mean_risk);
   if (summary.not_exact > 0) {
-    text += formatted("For {}, the risk is an upper bound; a larger --budget would narrow it.\n",
-                      counted(summary.not_exact, "person", "people"));
+    text +=
+        formatted("For {}, the risk is an upper bound; a larger --work-limit would narrow it.\n",
+                  counted(summary.not_exact, "person", "people"));
   }
   return text + formatted("Wrote each person's risk to {}.\n", output);
 }
@@ -92,7 +93,7 @@ Outcome run_risk(const RiskCommandOptions& options) {
   const RiskSummary overall = summarise_risks(risks, risk);
   Json json = risk_json(overall);
   json["tolerance"] = risk.tolerance;
-  json["budget"] = risk.budget;
+  json["work_limit"] = risk.work_limit;
   json["output"] = options.output;
   json["input"] = input_json(summary, records, slot);
   return {input_text(summary, records, slot) + risk_text(overall, options.output), to_text(json)};

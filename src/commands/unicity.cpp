@@ -61,7 +61,7 @@ void lay_usual_grid(std::optional<Grid> grid, auto& reading) {
 Json knowledge_json(const UnicityCommandOptions& options, const Knowledge& knowledge) {
   const auto or_null = [](const auto& value) { return value ? Json(*value) : Json(); };
   return {{"within_m", or_null(knowledge.within.metres)},
-          {"within_s", or_null(knowledge.within.seconds)},
+          {"within_seconds", or_null(knowledge.within.seconds)},
           {"amount_resolution", options.traces.amount ? Json(knowledge.amount_resolution) : Json()},
           {"known", options.traces.known}};
 }

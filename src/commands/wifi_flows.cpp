@@ -58,7 +58,7 @@ Outcome run_wifi_flows(const WifiFlowsOptions& options) {
   settings.method = parse_flow_method(options.method);
   settings.period =
       options.rotate ? std::optional(parse_key_period(*options.rotate)) : std::nullopt;
-  settings.longest = std::llround(std::min(parse_seconds("--longest", options.longest), 1e9));
+  settings.longest = std::llround(std::min(parse_seconds("--max-travel", options.max_travel), 1e9));
   settings.check();
   if (options.report) {
     std::vector<std::string> inputs = options.source.paths;

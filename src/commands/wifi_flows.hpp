@@ -15,7 +15,7 @@ struct WifiFlowsOptions {
   /// These three are parsed into `flows`.
   std::string method = "bayes";
   std::optional<std::string> rotate;
-  std::string longest = "15min";
+  std::string max_travel = "15min";
   StationFlowOptions flows;
   std::optional<std::string> report;
 };

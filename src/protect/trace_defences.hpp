@@ -53,7 +53,7 @@ struct TraceUtility {
   /// Of the other points. Empty where places have no position.
   std::optional<double> mean_error_m;
   /// From a row's time to the start of its slot.
-  double mean_time_error_s = 0;
+  double mean_time_error_seconds = 0;
   /// Of people by place and slot, at the release's resolution: the sum of the absolute errors over
   /// the sum of the true counts.
   double count_error = 0;

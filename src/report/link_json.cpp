@@ -38,7 +38,7 @@ Json to_json(const TraceUtility& utility) {
   return {{"loss", utility.loss},
           {"hidden", utility.hidden},
           {"mean_error_m", utility.mean_error_m ? Json(*utility.mean_error_m) : Json()},
-          {"mean_time_error_s", utility.mean_time_error_s},
+          {"mean_time_error_seconds", utility.mean_time_error_seconds},
           {"count_error", utility.count_error},
           {"steps_kept", utility.steps_kept}};
 }

@@ -83,7 +83,7 @@ std::string_view attack_name(Attack attack) { return kAttackNames.at(static_cast
 void RiskOptions::check() const {
   check_range("--points", points, 1, 100);
   check_range("--tolerance", tolerance, 0, 1);
-  check_range("--budget", budget, 1, 1e18);
+  check_range("--work-limit", work_limit, 1, 1e18);
 }
 
 std::vector<PersonId> find_targets(const Records& records, const std::vector<std::string>& ids) {
@@ -121,7 +121,7 @@ Risks assess_risk(const Records& records, const RiskOptions& options) {
   Risks risks{.timeline = facts.timeline};
   for (const PersonId person : targets) {
     WorstCase& worst = cases[person];
-    // With a budget too small for one combination, all that is known is the number of people.
+    // With a work limit too small for one combination, all that is known is the number of people.
     worst.best = std::min<std::size_t>(worst.best, cases.size());
     const std::uint32_t least = std::min(worst.best, std::max(worst.floor, worst.untried));
     risks.people.push_back({person, least, worst.best});

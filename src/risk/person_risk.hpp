@@ -36,7 +36,7 @@ struct RiskOptions {
   /// For the location-time attack.
   SlotLength slot;
   /// The most combinations of items that are tried for one person.
-  std::uint64_t budget = 100'000'000;
+  std::uint64_t work_limit = 100'000'000;
   /// Whom to assess, in ascending order; everybody if unset. All people are candidates either way.
   std::optional<std::vector<PersonId>> targets;
   bool finds_give_aways = false;
@@ -46,7 +46,7 @@ struct RiskOptions {
 };
 
 /// The smallest crowd that a person can be narrowed down to, themselves included, lies in
-/// [least_crowd, found_crowd]. The two differ only where the budget ended the search.
+/// [least_crowd, found_crowd]. The two differ only where the work limit ended the search.
 struct PersonRisk {
   PersonId person = 0;
   std::uint32_t least_crowd = 1;

@@ -28,7 +28,7 @@ Seconds check_options(const CityOptions& options) {
   check_range("--people", static_cast<double>(options.people), 1, 1e7);
   check_range("--places", static_cast<double>(options.places), 1, 1e6);
   check_range("--days", options.days, 1, 3660);
-  check_range("--gaps", options.gaps, 0, 0.999);
+  check_range("--missed", options.missed, 0, 0.999);
   check_range("--crowds", options.crowds, 0, 1000);
   const Seconds step = SlotLength::parse(options.slot).seconds();
   if (kDay % step != 0) {
@@ -92,12 +92,12 @@ std::vector<Crowd> gather_crowds(const CityOptions& options, const CityMap& map,
 
 /// Each person has their own share of gaps, and stays seen or unseen for some slots together.
 void drop_rows(const CityOptions& options, Groups<Record>& rows) {
-  const double spread = 0.8 * std::min(options.gaps, 1 - options.gaps);
+  const double spread = 0.8 * std::min(options.missed, 1 - options.missed);
   std::vector<std::size_t> starts{0};
   std::size_t kept = 0;
   for (std::size_t person = 0; person < rows.size(); ++person) {
     SeededRandom random(mix(mix(options.seed, kGaps), person));
-    const double share = random.uniform(options.gaps - spread, options.gaps + spread);
+    const double share = random.uniform(options.missed - spread, options.missed + spread);
     const Record only_row = rows[person][random.below(rows[person].size())];
     bool is_unseen = random.chance(share);
     for (const Record row : rows[person]) {
@@ -158,8 +158,9 @@ Trips simulate_trips(const CityOptions& options, double scatter_m) {
     };
     for (const auto& [departure, arrival, from, to] : resident.travel(options.days)) {
       if (departure < 24 * options.days) {
-        trips.push_back({at(departure, from),
-                         random.chance(options.gaps) ? Record{kNoTime, kUnseen} : at(arrival, to)});
+        trips.push_back({at(departure, from), random.chance(options.missed)
+                                                  ? Record{kNoTime, kUnseen}
+                                                  : at(arrival, to)});
       }
     }
   });
@@ -196,7 +197,7 @@ City simulate_city(const CityOptions& options) {
   });
 
   city.crowds = gather_crowds(options, map, step, rows);
-  if (options.gaps > 0) {
+  if (options.missed > 0) {
     drop_rows(options, rows);
   }
   return city;

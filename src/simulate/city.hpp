@@ -15,7 +15,7 @@ struct CityOptions {
   /// The time between a person's rows. It must divide a day.
   std::string slot = "30min";
   /// The share of rows that are missing, in runs, and more for some people than for others.
-  double gaps = 0;
+  double missed = 0;
   /// One-off gatherings, each of 100 to 1,000 people (at most a fifth of all) for three hours.
   int crowds = 0;
   std::uint64_t seed = 0;
@@ -38,7 +38,7 @@ struct City {
 /// Monday 2024-04-01 00:00, local time: the time of every city's first rows.
 inline constexpr Seconds kCityStart = 1711929600;
 
-/// Without gaps, each person has one row at the start of each slot. Takes 8 bytes a row. Throws
+/// With none missed, each person has one row at the start of each slot. Takes 8 bytes a row. Throws
 /// UsageError.
 City simulate_city(const CityOptions& options);
 

@@ -230,7 +230,7 @@ void StationFlowOptions::check() const {
   check_range("--missed", missed.value_or(0), 0, 0.9);
   check_range("--changes", changes, 0, 0.9);
   check_range("--sweeps", sweeps.value_or(20), 20, 20000);
-  check_range("--longest, in seconds,", longest, 10, 4 * kHour);
+  check_range("--max-travel, in seconds,", longest, 10, 4 * kHour);
 }
 
 StationFlows estimate_flows(const Sightings& sightings, const Layout& layout,

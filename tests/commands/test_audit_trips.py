@@ -6,7 +6,7 @@ TIMES = ["start_time", "end_time"]
 
 @pytest.mark.parametrize("has_riders", [True, False])
 def test_small_groups_are_counted_as_pandas_counts_them(cli, open_page, has_riders):
-    size = ["--people", 150, "--places", 4, "--days", 2, "--gaps", 0.1]
+    size = ["--people", 150, "--places", 4, "--days", 2, "--missed", 0.1]
     cli.run(
         "simulate", "city", "--trips", *size, *([] if has_riders else ["--no-ids"]), "-o", "t.csv"
     )

@@ -33,7 +33,7 @@ def simulate(cli, *arguments, people=300):
 
 
 def test_raw_trips_fail_and_protected_ones_pass(cli):
-    simulate(cli, "--trips", "--scatter", "100m", "--gaps", 0.05, "-o", "raw.csv", people=2000)
+    simulate(cli, "--trips", "--scatter", "100m", "--missed", 0.05, "-o", "raw.csv", people=2000)
     cli.run("protect", "trips", "raw.csv", "--k", 5, "-o", "safe.csv")
     limits = "smallest_group = 5\nunicity = 0.01"
     raw = check(cli, "raw.csv", limits, status=3)

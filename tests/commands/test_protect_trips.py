@@ -33,7 +33,7 @@ def protect(cli, *options):
     ],
 )
 def test_every_written_row_has_k_alike(cli, k, options):
-    simulate(cli, "--scatter", "100m", "--gaps", 0.1)
+    simulate(cli, "--scatter", "100m", "--missed", 0.1)
     result, header, rows = protect(cli, "--k", k, *options)
     assert header == SIX
     assert min(Counter(rows).values()) >= k
@@ -52,7 +52,7 @@ def test_the_error_is_under_half_that_of_the_best_grid(cli, people):
 
 
 def test_neither_order_nor_threads_nor_ids_show(cli):
-    simulate(cli, "--scatter", "100m", "--gaps", 0.1)
+    simulate(cli, "--scatter", "100m", "--missed", 0.1)
     first = protect(cli, "--threads", 1, "--slot", "6h")
     header, *rows = (cli.folder / "t.csv").read_text().splitlines()
     random.Random(1).shuffle(rows)
@@ -110,7 +110,7 @@ def test_stations_stay_and_rare_trips_join_them(cli):
 
 
 def test_parquet_has_nulls_for_missing_ends(cli):
-    simulate(cli, "--gaps", 0.5)
+    simulate(cli, "--missed", 0.5)
     written = cli.json("protect", "trips", "t.csv", "-o", "out.parquet")["trips"]
     release = pd.read_parquet(cli.folder / "out.parquet")
     assert release.end_time.isna().equals(release.end_lat.isna()) and release.end_time.isna().any()

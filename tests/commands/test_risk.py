@@ -70,10 +70,10 @@ def test_a_spent_budget_gives_an_upper_bound_and_says_so(cli):
     options = ["--attack", "location-sequence", "--points", 5]
     exact = assess(cli, *options, traces=traces)["u0"]
     assert (float(exact["risk"]), exact["exact"]) == (pytest.approx(1 / 7), "1")
-    bounded = assess(cli, *options, "--budget", 200, traces=traces)["u0"]
+    bounded = assess(cli, *options, "--work-limit", 200, traces=traces)["u0"]
     assert float(bounded["risk_low"]) <= 1 / 7 < float(bounded["risk"])
     assert bounded["exact"] == "0"
-    assert cli.json("risk", traces, "-o", "r.csv", *options, "--budget", 200)["not_exact"] == 12
+    assert cli.json("risk", traces, "-o", "r.csv", *options, "--work-limit", 200)["not_exact"] == 12
 
 
 @pytest.mark.parametrize(

@@ -26,5 +26,5 @@ def test_the_crowds_in_the_json_are_in_the_file(cli):
 
 
 def test_a_bad_option_is_named_and_nothing_is_written(cli):
-    assert "--gaps" in cli.error("simulate", "city", "--gaps", 30, "-o", "city.csv", status=2)
+    assert "--missed" in cli.error("simulate", "city", "--missed", 30, "-o", "city.csv", status=2)
     assert not list(cli.folder.iterdir())

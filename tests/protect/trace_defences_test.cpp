@@ -68,7 +68,7 @@ TEST(TraceDefences, PseudonymsKeepTheTracesButNeitherIdsNorOrder) {
   EXPECT_EQ(utility.loss, 0);
   EXPECT_EQ(utility.count_error, 0);
   EXPECT_EQ(utility.steps_kept, 1);
-  EXPECT_NEAR(utility.mean_time_error_s, kHour / 2.0, 60);
+  EXPECT_NEAR(utility.mean_time_error_seconds, kHour / 2.0, 60);
 }
 
 TEST(TraceDefences, PseudonymsAgreeOnlyUnderOneKey) {

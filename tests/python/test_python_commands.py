@@ -41,7 +41,7 @@ def files(tmp_path_factory):
     folder = tmp_path_factory.mktemp("inputs")
     names = ("city", "counts", "tracks", "release", "sightings")
     paths = {name: folder / f"{name}.parquet" for name in names}
-    ashtrace.simulate.city(people=120, places=40, days=2, gaps=0.3, output=paths["city"])
+    ashtrace.simulate.city(people=120, places=40, days=2, missed=0.3, output=paths["city"])
     ashtrace.aggregate(paths["city"], gaps="hold", output=paths["counts"])
     ashtrace.recover(paths["counts"], method="paper", output=paths["tracks"])
     ashtrace.protect.traces(paths["city"], output=paths["release"])

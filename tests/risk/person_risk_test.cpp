@@ -170,7 +170,7 @@ TEST_P(EveryAttack, BoundsTheRiskWhenTheBudgetRunsOut) {
     const Records records = random_records(random, 300, 9, 2 * kHour, 25);
     RiskOptions options = options_for(seed);
     const Risks exact = assess_risk(records, options);
-    options.budget = 1 + random.below(60);
+    options.work_limit = 1 + random.below(60);
     for (const PersonRisk& bounds : assess_risk(records, options).people) {
       ASSERT_TRUE(exact.people[bounds.person].is_exact());
       ASSERT_GE(bounds.risk(), exact.people[bounds.person].risk()) << seed;
@@ -186,7 +186,7 @@ TEST_P(EveryAttack, DependsNeitherOnThreadsNorOnTheOtherTargets) {
   const Records records = random_records(random, 2500, 12, 2 * kHour, 20);
   for (const std::uint64_t seed : {2, 3, 7}) {
     RiskOptions options = options_for(seed);
-    options.budget = 200;
+    options.work_limit = 200;
     options.finds_give_aways = true;
     Risks all;
     Risks some;

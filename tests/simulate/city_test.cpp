@@ -57,7 +57,7 @@ TEST(City, DaysResembleEachOtherWithoutRepeatingAndWeekendsDiffer) {
 }
 
 TEST(City, DependsOnTheSeedAndNotOnThreads) {
-  const CityOptions options{.people = 500, .days = 2, .gaps = 0.2, .crowds = 2, .seed = 3};
+  const CityOptions options{.people = 500, .days = 2, .missed = 0.2, .crowds = 2, .seed = 3};
   Groups<Record> alone;
   with_threads(1, [&] { alone = simulate_city(options).records.rows; });
   EXPECT_EQ(simulate_city(options).records.rows, alone);
@@ -67,10 +67,10 @@ TEST(City, DependsOnTheSeedAndNotOnThreads) {
 }
 
 TEST(City, GapsDropTheirShareOfRowsButNobody) {
-  for (const double gaps : {0.3, 0.99}) {
-    const Records records = simulate_city({.people = 2000, .days = 2, .gaps = gaps}).records;
-    EXPECT_NEAR(static_cast<double>(records.rows.items.size()) / (2000 * 2 * kSlotsADay), 1 - gaps,
-                0.015);
+  for (const double missed : {0.3, 0.99}) {
+    const Records records = simulate_city({.people = 2000, .days = 2, .missed = missed}).records;
+    EXPECT_NEAR(static_cast<double>(records.rows.items.size()) / (2000 * 2 * kSlotsADay),
+                1 - missed, 0.015);
     EXPECT_EQ(std::ranges::adjacent_find(records.rows.starts), records.rows.starts.end());
   }
 }
@@ -101,7 +101,7 @@ TEST(City, WorksWithOnePersonAndOnePlace) {
 TEST(City, RefusesBadOptions) {
   EXPECT_THROW(simulate_city({.people = 0}), UsageError);
   EXPECT_THROW(simulate_city({.slot = "2d"}), UsageError);
-  EXPECT_THROW(simulate_city({.gaps = 1}), UsageError);
+  EXPECT_THROW(simulate_city({.missed = 1}), UsageError);
   EXPECT_THROW(simulate_city({.people = 10'000'000, .days = 100}), UsageError);
 }
 

@@ -121,7 +121,7 @@ double steps_kept(const Groups<Mark>& truth, const Groups<Mark>& released) {
   return steps > 0 ? std::accumulate(kept.begin(), kept.end(), 0.0) / steps : 1;
 }
 
-double mean_time_error_s(const Records& records, SlotLength length) {
+double mean_time_error_seconds(const Records& records, SlotLength length) {
   const SlotIndex index(records, length);
   double sum = 0;
   for (const Record& row : records.rows.items) {
@@ -140,7 +140,7 @@ TraceUtility measure_utility(const Records& records, const Traces& original, con
   TraceUtility utility{
       .loss = errors.loss / points,
       .hidden = errors.hidden / points,
-      .mean_time_error_s = mean_time_error_s(records, original.timeline.length),
+      .mean_time_error_seconds = mean_time_error_seconds(records, original.timeline.length),
       .count_error = count_error(truth, released, original.timeline.size(), draft.places.size()),
       .steps_kept = steps_kept(truth, released)};
   if (original.places.are_all_located() && errors.hidden < points) {

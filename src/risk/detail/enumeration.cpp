@@ -20,13 +20,13 @@ namespace {
 /// are too many, whatever the order of the work.
 class Steps {
  public:
-  explicit Steps(std::uint64_t budget) : budget_(budget) {}
+  explicit Steps(std::uint64_t work_limit) : work_limit_(work_limit) {}
 
-  bool spend(std::uint64_t steps) { return (spent_ += steps) <= budget_; }
-  bool ran_out() const { return spent_ > budget_; }
+  bool spend(std::uint64_t steps) { return (spent_ += steps) <= work_limit_; }
+  bool ran_out() const { return spent_ > work_limit_; }
 
  private:
-  std::uint64_t budget_;
+  std::uint64_t work_limit_;
   std::atomic<std::uint64_t> spent_ = 0;
 };
 
@@ -41,7 +41,7 @@ long double choose(std::size_t among, int count) {
 
 /// With vague knowledge a person holds every point that they come near; the value 1 marks their
 /// own.
-std::optional<Holdings> index_near_points(const PointView& view, std::uint64_t budget) {
+std::optional<Holdings> index_near_points(const PointView& view, std::uint64_t work_limit) {
   std::vector<Fact> all;
   std::vector<Fact> points;
   for (PersonId person = 0; person < view.people(); ++person) {
@@ -50,7 +50,7 @@ std::optional<Holdings> index_near_points(const PointView& view, std::uint64_t b
   }
   const auto index = PointIndex::make(view, all);
   constexpr std::uint64_t kStepsForMatch = 64;
-  Steps steps(budget);
+  Steps steps(work_limit);
   Holdings holdings = index_holdings(view.people(), [&](PersonId person, Held& held) {
     if (steps.ran_out()) {
       return;
@@ -158,8 +158,9 @@ class Enumeration {
     }
   }
 
-  std::optional<double> share(const Unicity& result, Subsets subsets, std::uint64_t budget) const {
-    Steps steps(budget);
+  std::optional<double> share(const Unicity& result, Subsets subsets,
+                              std::uint64_t work_limit) const {
+    Steps steps(work_limit);
     if (result.points > 1 && !steps.spend(drawing_steps_)) {
       return std::nullopt;
     }
@@ -235,10 +236,10 @@ class Enumeration {
 
 }  // namespace
 
-void enumerate_unicity(const PointView& view, Subsets subsets, std::uint64_t budget,
+void enumerate_unicity(const PointView& view, Subsets subsets, std::uint64_t work_limit,
                        std::span<Unicity> results) {
   std::optional<Holdings> holdings =
-      view.within().is_set() ? index_near_points(view, budget)
+      view.within().is_set() ? index_near_points(view, work_limit)
                              : index_holdings(view.people(), [&](PersonId person, Held& held) {
                                  view.list_points(person, held.facts);
                                });
@@ -248,7 +249,7 @@ void enumerate_unicity(const PointView& view, Subsets subsets, std::uint64_t bud
   const Enumeration enumeration(std::move(*holdings));
   for (Unicity& result : results) {
     const auto share =
-        result.people == 0 ? std::nullopt : enumeration.share(result, subsets, budget);
+        result.people == 0 ? std::nullopt : enumeration.share(result, subsets, work_limit);
     if (!share) {
       return;
     }

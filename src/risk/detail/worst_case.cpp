@@ -134,15 +134,15 @@ class Round {
     for (const std::uint32_t target : targets) {
       const PersonId person = members[target].person;
       const Start& start = starts_[person];
-      // Each of a person's circles has an equal part of the budget.
-      Search search{
-          .target = target,
-          .is_first = is_first_,
-          .is_last = members[target].rank + 1 == start.end_rank,
-          .known = known_,
-          .tries = static_cast<std::int64_t>(options_.budget / facts_.holdings.held[person].size()),
-          .best = start.best,
-          .floor = start.floor};
+      // Each of a person's circles has an equal part of the work limit.
+      Search search{.target = target,
+                    .is_first = is_first_,
+                    .is_last = members[target].rank + 1 == start.end_rank,
+                    .known = known_,
+                    .tries = static_cast<std::int64_t>(options_.work_limit /
+                                                       facts_.holdings.held[person].size()),
+                    .best = start.best,
+                    .floor = start.floor};
       searcher.run(search);
       if (!search.witness.empty() || search.floor > start.floor || search.untried != kNoCrowd ||
           search.later_floor > 1) {
