@@ -7,6 +7,7 @@
 
 #include "ashtrace/base/errors.hpp"
 #include "ashtrace/cluster/detail/requests.hpp"
+#include "ashtrace/io/detail/trace_files.hpp"
 #include "ashtrace/io/geojson.hpp"
 
 namespace ashtrace {
@@ -65,10 +66,11 @@ Settled read_parts(const TraceSource& source, Cluster& cluster) {
         "--user-from is not served on Spark, whose rows have no file; make a column of people "
         "from input_file_name(), and name it with --user");
   }
-  const detail::Table table = detail::open_traces(source);
+  const detail::TraceFiles files = detail::open_trace_files(source);
+  const detail::Table& table = files.table;
   detail::TimeRules rules(table, source.zone, source.time_format);
   rules.may_infer_order = !source.is_domain_declared;
-  const detail::TracePlan plan(source, detail::RowUse::kTraces, table.header());
+  const detail::TracePlan plan(files.source, detail::RowUse::kTraces, table.header());
   if (plan.has_trips()) {
     throw InputError(
         "a table of trips is not served on Spark; give each end of a trip a row of its own, with "

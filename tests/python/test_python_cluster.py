@@ -168,6 +168,12 @@ def test_lists_and_zones_reach_the_workers(visits, towers, zones):
     check_same("unicity", visits, grid=zones, sweep_grids=[zones], sweep_slots="1d")
 
 
+def test_the_list_of_places_picks_between_a_name_and_an_id(visits, towers):
+    stops = visits[["user", "time"]].assign(stop=visits.place, stop_id=visits.place.str[1:])
+    listed = towers.rename(columns={"place": "stop"})
+    assert "unknown_place" not in check_same("aggregate", stops, places=listed).input["left_out"]
+
+
 def test_a_named_place_is_at_the_mean_of_all_its_rows(visits):
     moved = visits.assign(lat=visits.lat + np.arange(len(visits)) * 1e-7)
     assert "mean" in check_same("aggregate", moved).summary
