@@ -131,7 +131,12 @@ def test_traces_with_no_move_are_an_error_but_for_a_private_release(cli):
 @pytest.mark.parametrize("slot", ["1h", "1w"])
 def test_with_next_to_no_noise_the_flows_are_those_of_aggregate(cli, source, slot):
     cli.run(*release(source, *NO_NOISE, "--slot", slot))
-    assert flows_of(cli) == aggregate(cli, source, "--slot", slot)
+    found, exact = (
+        {cell: int(count) for cell, count in flows.items()}
+        for flows in (flows_of(cli), aggregate(cli, source, "--slot", slot))
+    )
+    # What noise is left can still round a count of thousands the other way.
+    assert found == pytest.approx(exact, rel=0.002)
 
 
 @pytest.mark.parametrize(
