@@ -47,6 +47,14 @@ def test_allows_for_what_real_sightings_suffer(cli, method, ids, traffic):
     assert hour["routes"][2]["low"] - 0.02 < 0.272 < hour["routes"][2]["high"] + 0.02
 
 
+def test_trains_leave_the_intervals_honest(cli):
+    ids = (*EUSTON, "--bits", 8, "--rotate", "10min")
+    traffic = ("--bursts", 1, "--skewed", "--rate", 3, "--hours", 2)
+    result, error = study(cli, ids, traffic, ("--sweeps", 60))
+    assert error < 0.7 < 100 * min(one["high"] - one["low"] for one in result["routes"])
+    assert not any("disagree" in note for note in result["notes"])
+
+
 @pytest.mark.parametrize("method", ["moments", "bayes"])
 def test_a_kiosk_in_range_of_two_sensors_is_left_out(cli, method):
     truth = cli.json("simulate", "station", "--hours", 3, "-o", "macs.csv")["routes"]
@@ -103,6 +111,15 @@ def test_finds_the_key_period_and_flows_with_no_layout(cli):
     assert back["seconds"] == pytest.approx(158.4, abs=6)
     assert "--bits must be 9" in cli.error("wifi", "flows", "s.csv", "--bits", 12)
     assert "more than --bits 8" in cli.error("wifi", "flows", "s.csv", "--bits", 8)
+
+
+def test_thousands_of_pairs_of_sensors_show_no_false_flow(cli):
+    lone = "".join(route(f"at {i}", [f"S{i}"], []) for i in range(58))
+    cli.write("l.toml", route("walk", "AB", [100]) + lone)
+    cli.run("simulate", "station", "--layout", "l.toml", "--hours", 6, "--bits", 8, "-o", "s.csv")
+    pairs = cli.json("wifi", "flows", "s.csv", "--bits", 8)["pairs"]
+    assert [(one["from"], one["to"]) for one in pairs if one["passengers_low"] > 0] == [("A", "B")]
+    assert sum(one["seconds"] is not None for one in pairs) == 1
 
 
 @pytest.mark.parametrize("method", ["moments", "bayes"])

@@ -10,8 +10,30 @@ namespace {
 
 /// Of the gamma distribution of a bin's rate about its level, which fills the gaps between levels.
 constexpr float kShape = 40;
+/// How many arrivals a level's last value counts for, so that one that is hardly used stays put.
+constexpr float kInertia = 5;
 
 }  // namespace
+
+// Marsaglia and Tsang (2000).
+double draw_gamma(double shape, SeededRandom& random) {
+  if (shape < 1) {
+    const double larger = draw_gamma(shape + 1, random);
+    return larger * std::exp(-random.exponential() / shape) + 1e-30;
+  }
+  const double base = shape - 1.0 / 3;
+  for (;;) {
+    const double normal = random.normal();
+    const double root = 1 + normal / std::sqrt(9 * base);
+    const double cube = root * root * root;
+    const double uniform = random.uniform();
+    if (root > 0 &&
+        (uniform < 1 - 0.0331 * normal * normal * normal * normal ||
+         std::log(uniform) < normal * normal / 2 + base * (1 - cube + std::log(cube)))) {
+      return base * cube;
+    }
+  }
+}
 
 Bursts::Bursts() {
   for (std::size_t level = 0; level < kLevels; ++level) {
@@ -27,8 +49,10 @@ void Bursts::learn() {
     const float total = std::accumulate(seen_[from].begin(), seen_[from].end(), kPrior * kLevels);
     std::ranges::transform(seen_[from], transitions_[from].begin(),
                            [&](float count) { return (count + kPrior) / total; });
+    levels_[from] = (arrivals_[from] + kInertia) / (exposures_[from] + kInertia / levels_[from]);
   }
   seen_ = {};
+  arrivals_ = exposures_ = {};
 }
 
 // Forward filtering, backward sampling.
@@ -79,7 +103,10 @@ void Bursts::draw_hour(std::span<const float> counts, SeededRandom& random,
       ++seen_[level][next];
     }
     next = level;
-    rates[bin] = (kShape + counts[bin]) / (kShape / (mean * levels_[level]) + 1);
+    arrivals_[level] += counts[bin];
+    exposures_[level] += mean;
+    // The mean in place of a draw would count each start as evidence for itself, and so lose links.
+    rates[bin] = draw_gamma(kShape + counts[bin], random) / (kShape / (mean * levels_[level]) + 1);
   }
 }
 

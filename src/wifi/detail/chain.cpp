@@ -93,26 +93,6 @@ Chain::Chain(const Graph& graph, Profile start, bool learns_missed, std::uint64_
   }
 }
 
-// Marsaglia and Tsang (2000).
-double Chain::gamma(double shape) {
-  if (shape < 1) {
-    const double larger = gamma(shape + 1);
-    return larger * std::exp(-random_.exponential() / shape) + 1e-30;
-  }
-  const double base = shape - 1.0 / 3;
-  for (;;) {
-    const double normal = random_.normal();
-    const double root = 1 + normal / std::sqrt(9 * base);
-    const double cube = root * root * root;
-    const double uniform = random_.uniform();
-    if (root > 0 &&
-        (uniform < 1 - 0.0331 * normal * normal * normal * normal ||
-         std::log(uniform) < normal * normal / 2 + base * (1 - cube + std::log(cube)))) {
-      return base * cube;
-    }
-  }
-}
-
 void Chain::draw_starts(SensorId sensor, std::vector<double>& by_hour) {
   const Log& log = graph_.log;
   const std::size_t bins = kHour / log.bin_s;
@@ -122,7 +102,7 @@ void Chain::draw_starts(SensorId sensor, std::vector<double>& by_hour) {
     const auto rates = std::span(demand_.starts[sensor]).subspan(hour * bins, bins);
     const double count = std::accumulate(counts.begin(), counts.end(), 0.1);
     double& total = hour_totals_[sensor * hours + hour];
-    total = overshot(gamma(count), count, count, total);
+    total = overshot(draw_gamma(count, random_), count, count, total);
     const double journeys = total / (1 - weights_.unseen);
     by_hour[log.hour_of_day[hour]] += journeys;
     bursts_[sensor].draw_hour(counts, random_, rates);
@@ -157,7 +137,8 @@ void Chain::draw_mix(SensorId sensor) {
   }
   const double firmness = 1 / std::clamp(excess / std::abs(room), 1e-5, 0.5);
   const auto draw_shares = [&](std::vector<double> counts) {
-    std::ranges::transform(counts, counts.begin(), [&](double count) { return gamma(count); });
+    std::ranges::transform(counts, counts.begin(),
+                           [&](double count) { return draw_gamma(count, random_); });
     const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
     std::ranges::transform(counts, counts.begin(), [&](double count) { return count / total; });
     return counts;
@@ -259,8 +240,8 @@ std::vector<std::vector<double>> Chain::draw_hourly_seconds() {
 Draw Chain::step() {
   journeys_.sweep(weights_, sweeps_++ % 2 == 0, random_, tally_);
   if (learns_missed_) {
-    const double unseen = gamma(tally_.unseen + 0.5);
-    weights_.unseen = std::min(0.9, unseen / (unseen + gamma(tally_.seen + 5)));
+    const double unseen = draw_gamma(tally_.unseen + 0.5, random_);
+    weights_.unseen = std::min(0.9, unseen / (unseen + draw_gamma(tally_.seen + 5, random_)));
     profile_.missed = std::max(0.0, 1 - (1 - weights_.unseen) / graph_.log.unflipped());
   }
   for (const Shapes::Hop& hop : graph_.shapes.hops) {

@@ -23,7 +23,6 @@ class Chain {
   Draw step();
 
  private:
-  double gamma(double shape);
   void draw_starts(SensorId sensor, std::vector<double>& by_hour);
   void draw_mix(SensorId sensor);
   void draw_travel(const Shapes::Hop& hop);

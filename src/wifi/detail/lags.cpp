@@ -110,12 +110,21 @@ class ChancePairs {
   std::vector<std::size_t> last_ticks_;
 };
 
-/// The bins from the first to the last stretch that stands clear of chance, with room for tails.
-std::optional<std::pair<std::size_t, std::size_t>> find_peak(const Lags::Counts& counts) {
+/// Minus the logarithm of Chernoff's bound on a Poisson count's passing its mean by `excess`. The
+/// normal tail is far too thin where chance explains only a few pairs.
+double surprise(double excess, double chance) {
+  return (chance + excess) * std::log1p(excess / std::max(chance, 1e-9)) - excess;
+}
+
+/// The bins from the first to the last stretch that stands out from chance, with room for tails.
+/// Empty unless one of them has `least_surprise`.
+std::optional<std::pair<std::size_t, std::size_t>> find_peak(const Lags::Counts& counts,
+                                                             double least_surprise) {
   const std::size_t bins = counts.excess.size();
   std::size_t first = bins;
   std::size_t end = 0;
-  for (std::size_t width = 2; width <= bins && (end == 0 || width <= bins / 12); width *= 2) {
+  bool is_clear = false;
+  for (std::size_t width = 2; width <= bins && (!is_clear || width <= bins / 12); width *= 2) {
     for (std::size_t at = 0; at + width <= bins; ++at) {
       const double excess = std::accumulate(&counts.excess[at], &counts.excess[at] + width, 0.0);
       const double chance =
@@ -123,10 +132,11 @@ std::optional<std::pair<std::size_t, std::size_t>> find_peak(const Lags::Counts&
       if (excess > 4 * std::sqrt(kClumping * chance) + 2) {
         first = std::min(first, at);
         end = std::max(end, at + width);
+        is_clear = is_clear || surprise(excess, chance) > least_surprise;
       }
     }
   }
-  if (end == 0) {
+  if (!is_clear) {
     return std::nullopt;
   }
   return std::pair(first / 2, std::min(bins, end + end / 4));
@@ -177,9 +187,12 @@ std::vector<PairFlow> find_pair_flows(const Log& log, const std::vector<std::str
   const auto lasting = log.lasting_shares(longest);
   const double seen = (1 - options.missed.value_or(0)) * log.unflipped();
   const double caught = seen * seen * (1 - log.changes) * (1 - 1 / log.ids());
+  // Four deviations' worth for two sensors, and Bonferroni's correction for more.
+  const double least_surprise =
+      kClumping * log.bunching * log.bunching * (8 + std::log(pairs.size() / 2.0));
   std::vector<PairFlow> flows;
   for (const Lags& pair : pairs) {
-    const auto peak = find_peak(pair.all);
+    const auto peak = find_peak(pair.all, least_surprise);
     const auto [first, end] = peak.value_or(std::pair(0, pair.bins));
     std::array<double, 2> moments{};
     std::array<double, 3> variances{};
@@ -200,6 +213,8 @@ std::vector<PairFlow> find_pair_flows(const Log& log, const std::vector<std::str
       const double mean = moments[1] / moments[0];
       const double variance = variances[2] - 2 * mean * variances[1] + mean * mean * variances[0];
       flow.seconds = normal_interval(mean, std::sqrt(std::max(variance, 0.0)) / moments[0]);
+    } else {
+      flow.passengers.low = 0;
     }
   }
   return flows;

@@ -1,6 +1,8 @@
 #include "ashtrace/wifi/detail/weights.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 namespace ashtrace::wifi {
 namespace {
@@ -8,26 +10,57 @@ namespace {
 /// Nothing is quite impossible, so that a chain can leave any state.
 constexpr double kLeastMissed = 1e-4;
 constexpr float kLeastRate = 1e-7F;
+constexpr float kLeastDelay = 1e-5F;
 constexpr double kUnlikelyTail = 2e-4;
 
-/// The rate at which those who set out at `starts` arrive, `travel` later.
-std::vector<float> delayed(const std::vector<float>& starts, const Travel& travel, std::size_t lags,
-                           std::uint32_t bin_s) {
-  std::vector<float> kernel(lags / bin_s + 2);
+/// The chance that a leg ends each number of bins after the one in which it began.
+std::vector<float> delays_of(const Travel& travel, std::size_t lags, std::uint32_t bin_s) {
+  std::vector<float> delays(lags / bin_s + 2);
   const std::size_t step = std::max<std::size_t>(1, lags / 200);
   for (std::size_t i = 0; const double chance : travel.chances(lags / step, step)) {
     const double bins = (i++ * step + (step - 1) / 2.0) / bin_s;
     const auto whole = static_cast<std::size_t>(bins);
-    kernel[whole] += chance * (whole + 1 - bins);
-    kernel[whole + 1] += chance * (bins - whole);
+    delays[whole] += chance * (whole + 1 - bins);
+    delays[whole + 1] += chance * (bins - whole);
   }
-  std::vector<float> arrivals(starts.size());
-  for (std::size_t delay = 0; delay < kernel.size(); ++delay) {
-    if (const float part = kernel[delay]; part > 1e-3F) {
-      for (std::size_t bin = delay; bin < starts.size(); ++bin) {
-        arrivals[bin] += part * starts[bin - delay];
+  std::ranges::replace_if(delays, [](float chance) { return chance < kLeastDelay; }, 0);
+  while (delays.back() == 0) {
+    delays.pop_back();
+  }
+  return delays;
+}
+
+/// The rate at which those who leave at the rate `departures` arrive.
+std::vector<float> delayed(std::span<const float> departures, std::span<const float> delays) {
+  std::vector<float> arrivals(departures.size());
+  for (std::size_t delay = 0; delay < delays.size(); ++delay) {
+    if (const float chance = delays[delay]; chance > 0) {
+      for (std::size_t bin = delay; bin < departures.size(); ++bin) {
+        arrivals[bin] += chance * departures[bin - delay];
       }
     }
+  }
+  return arrivals;
+}
+
+/// The rate of `arrivals` as it bears on those who open a fragment: all who left under an earlier
+/// key, but only the share `broken` of the rest. Taking all alike would expect a train's crowd that
+/// came after the change to arrive unlinked, and too few of one that came before.
+std::vector<float> unlinked(const Log& log, std::span<const float> departures,
+                            std::span<const float> delays, float broken,
+                            std::vector<float> arrivals) {
+  if (log.scheme.period < log.bin_s) {
+    return arrivals;
+  }
+  for (std::size_t bin = 0; bin < arrivals.size(); ++bin) {
+    const std::size_t since = log.since_change(log.time_of(bin * log.bin_s + log.bin_s / 2));
+    float cut_rate = 0;
+    float cut = 0;
+    for (auto delay = since / log.bin_s + 1; delay < std::min(delays.size(), bin + 1); ++delay) {
+      cut_rate += delays[delay] * departures[bin - delay];
+      cut += delays[delay];
+    }
+    arrivals[bin] = std::lerp(cut_rate, arrivals[bin], broken) / std::lerp(cut, 1.0F, broken);
   }
   return arrivals;
 }
@@ -90,17 +123,23 @@ void Weights::update_rates(const Graph& graph, const Profile& profile, const Dem
   const float flipped = (1 - profile.missed) * (1 - log.unflipped());
   rates.resize(bins * stops);
   strays.assign(bins * log.sensors, kLeastRate);
+  std::vector<float> arrivals;
+  std::vector<float> openers;
   for (std::uint32_t stop = 0; const auto [index, place] : graph.shapes.stops) {
     const Route& route = graph.layout.routes[index];
-    const std::vector<float>& starts = demand.starts[route.sensors[0]];
-    const std::vector<float> arrivals =
-        place == 0 ? starts
-                   : delayed(starts, Travel::sum(std::span(profile.travels[index]).first(place)),
-                             lag_limit(route, 0, place), log.bin_s);
+    if (place == 0) {
+      openers = arrivals = demand.starts[route.sensors[0]];
+    } else {
+      const std::vector<float> delays = delays_of(profile.travels[index][place - 1],
+                                                  lag_limit(route, place - 1, place), log.bin_s);
+      const std::vector<float> departures = std::exchange(arrivals, delayed(arrivals, delays));
+      const float broken = std::max(openings[(graph.edge_lags - 1) * stops + stop], kLeastRate);
+      openers = unlinked(log, departures, delays, broken, arrivals);
+    }
     for (std::size_t hour = 0; hour < log.hour_of_day.size(); ++hour) {
       const float share = demand.mix[log.hour_of_day[hour]][index];
       for (std::size_t bin = hour * bins_an_hour; bin < (hour + 1) * bins_an_hour; ++bin) {
-        rates[bin * stops + stop] = seen * share * arrivals[bin] + kLeastRate;
+        rates[bin * stops + stop] = seen * share * openers[bin] + kLeastRate;
         strays[bin * log.sensors + route.sensors[place]] += flipped * share * arrivals[bin];
       }
     }

@@ -31,7 +31,8 @@ struct Weights {
   std::size_t stops = 0;
   /// The chance that a stop gives no sighting with the device's ID.
   double unseen = 0;
-  /// For each bin and stop: devices seen there with their own ID, a second.
+  /// For each bin and stop: devices seen there with their own ID, a second. Past a route's first
+  /// stop, those who left the last one under an earlier key count for more, as they open fragments.
   std::vector<float> rates;
   /// For each bin and sensor: sightings that belong to no fragment, a second.
   std::vector<float> strays;
