@@ -77,11 +77,8 @@ struct Draws {
 Draws run_chains(const Graph& graph, const StationFlowOptions& options,
                  std::span<const Profile> starts) {
   // Mixing takes as many sweeps for a year as for a day, but a little data can afford more.
-  const auto affordable = [&](double visits) {
-    return static_cast<int>(std::clamp(visits / graph.nodes.size(), 240.0, 1000.0));
-  };
-  const int usual_sweeps = affordable(2e7);
-  const int most_sweeps = options.sweeps.value_or(affordable(1e8));
+  const int most_sweeps =
+      options.sweeps.value_or(std::clamp<int>(2e7 / graph.nodes.size(), 240, 1000));
   const bool learns_missed = !fixed_missed(graph.layout, options);
   std::array<std::optional<Chain>, kChains> chains;
   Draws draws;
@@ -100,8 +97,7 @@ Draws run_chains(const Graph& graph, const StationFlowOptions& options,
     done += sweeps;
     if (!options.sweeps && done > kSweepsBetweenChecks) {
       if (const Convergence now = draws.convergence();
-          done >= usual_sweeps ? now.has_converged()
-                               : now.r_hat < 1.05 && now.effective_draws >= kEnoughDraws) {
+          now.r_hat < 1.05 && now.effective_draws >= kEnoughDraws) {
         break;
       }
     }
