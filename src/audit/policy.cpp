@@ -159,11 +159,12 @@ Policy read_policy(const std::string& path, Seconds now) {
     read_adversary(*adversary, policy);
   }
   if (const auto accept = file.table("accept")) {
-    accept->allow_only({"columns", "identifiers", "marks", "rows_left_out", "row_order",
+    accept->allow_only({"columns", "identifiers", "marks", "remarks", "rows_left_out", "row_order",
                         "hashed_ids", "trip_unit"});
     policy.accepted_columns = accept->texts("columns");
     policy.accepted_identifiers = accept->texts("identifiers");
     policy.accepted_marks = accept->texts("marks");
+    policy.accepts_remarks = accept->flag("remarks").value_or(false);
     policy.accepts_row_order = accept->flag("row_order").value_or(false);
     policy.accepts_rows_left_out = accept->flag("rows_left_out").value_or(false);
     policy.accepts_hashed_ids = accept->flag("hashed_ids").value_or(false);

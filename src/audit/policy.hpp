@@ -62,6 +62,7 @@ struct Policy {
   /// Words that stand for a hidden count.
   std::vector<std::string> accepted_marks;
   bool accepts_rows_left_out = false;
+  bool accepts_remarks = false;
   bool accepts_row_order = false;
   bool accepts_hashed_ids = false;
   bool accepts_trip_unit = false;

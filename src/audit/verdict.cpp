@@ -74,7 +74,9 @@ Line judge_limit(Limit limit, double bound, const Evidence& evidence) {
                                 "Put the limit under [limits.KIND] for the kinds that it is for.")};
   if (const auto& value = line.figure.value) {
     const bool is_met = is_least ? value->low >= bound : value->high <= bound;
-    line.status = is_met ? Status::kMet : Status::kBroken;
+    line.status = !is_met                    ? Status::kBroken
+                  : line.figure.is_best_case ? Status::kNotChecked
+                                             : Status::kMet;
     line.result_text = result_text(limit, *value);
   } else if (line.figure.is_moot) {
     line.status = Status::kMet;
@@ -130,6 +132,21 @@ Line judge_rows(const Evidence& evidence, const Policy& policy) {
            is_accepted ? "" : "Drop them, or set rows_left_out = true under [accept]."}};
 }
 
+Line judge_remarks(const Policy& policy) {
+  const bool is_accepted = policy.accepts_remarks;
+  return {"remarks",
+          is_accepted ? Status::kAccepted : Status::kNotChecked,
+          "Does a title or remark give a total that uncovers hidden counts?",
+          "not allowed",
+          "perhaps",
+          {},
+          {{},
+           "One has a number that could not be set against the table.",
+           is_accepted ? ""
+                       : "Drop it or make it a row; or if it counts nobody, set remarks = true "
+                         "under [accept]."}};
+}
+
 Line judge_plain_ids(const Evidence& evidence, const Policy& policy) {
   const auto is_open = [&](const auto& one) {
     return !is_among(one.first, policy.accepted_identifiers);
@@ -155,21 +172,25 @@ Line judge_plain_ids(const Evidence& evidence, const Policy& policy) {
 
 Line judge_order(const Evidence& evidence, const Policy& policy) {
   const bool is_sure = evidence.order_leak == OrderLeak::kRiders;
-  return {"order",
-          policy.accepts_row_order ? Status::kAccepted
-          : is_sure                ? Status::kBroken
-                                   : Status::kNotChecked,
-          "Does the order of the rows give back what was taken out of them?",
-          "not allowed",
-          is_sure ? "yes" : "perhaps",
-          {},
-          {{},
-           is_sure ? "Many trips start where the row before ended, which joins each rider's trips."
-                   : "The rows of one slot may still be in the order of their true times.",
-           policy.accepts_row_order
-               ? ""
-               : "Sort the rows by all their columns; or if they were shuffled, set row_order = "
-                 "true under [accept]."}};
+  return {
+      "order",
+      policy.accepts_row_order ? Status::kAccepted
+      : is_sure                ? Status::kBroken
+                               : Status::kNotChecked,
+      "Does the order of the rows give back what was taken out of them?",
+      "not allowed",
+      is_sure ? "yes" : "perhaps",
+      {},
+      {{},
+       is_sure ? "Many trips start where the row before ended, which joins each rider's trips."
+       : evidence.order_leak == OrderLeak::kCounts
+           ? "The rows are ranked by their counts, which may tell how large the hidden ones are."
+           : "The rows of one slot may still be in the order of their true times.",
+       policy.accepts_row_order
+           ? ""
+           : formatted("Sort the rows by {}; or if they were shuffled, set row_order = true under "
+                       "[accept].",
+                       is_table(evidence.kind) ? "their labels" : "all their columns")}};
 }
 
 Line judge_ids(const Evidence& evidence, const Policy& policy) {
@@ -232,9 +253,7 @@ std::vector<std::string> list_not_tested(const Evidence& evidence, const Limits&
             : "Whether a person is in the data.");
   }
   if (!evidence.is_private) {
-    list.emplace_back(
-        is_table(kind) ? "What titles and remarks reveal, or rows that are ranked by hidden counts."
-                       : "What titles, remarks and fractions of a second reveal.");
+    list.emplace_back("What the words of titles and remarks reveal.");
     list.emplace_back("What a whole group has in common, such as a visit to a sensitive place.");
   }
   list.push_back(evidence.other_tables == 0
@@ -259,6 +278,9 @@ Verdict judge(const Evidence& evidence, const Limits& limits, const Policy& poli
   verdict.lines.push_back(judge_columns(evidence, policy));
   if (evidence.rows_left_out > 0) {
     verdict.lines.push_back(judge_rows(evidence, policy));
+  }
+  if (evidence.has_unread_remarks) {
+    verdict.lines.push_back(judge_remarks(policy));
   }
   if (!evidence.plain_ids.empty()) {
     verdict.lines.push_back(judge_plain_ids(evidence, policy));

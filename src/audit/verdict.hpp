@@ -23,6 +23,8 @@ struct Figure {
   std::string detail;
   /// The release has nothing of the kind that the limit bounds.
   bool is_moot = false;
+  /// The truth may be worse, so it can break a limit but not meet one. `note` says why.
+  bool is_best_case = false;
 
   static Figure exactly(double value, std::string note) {
     return {Interval{value, value, value}, std::move(note)};
@@ -44,6 +46,7 @@ struct Evidence {
   std::vector<std::string> columns_not_assessed;
   /// False where columns are named after places.
   bool can_name_columns = true;
+  bool has_unread_remarks = false;
   bool has_ids = false;
   std::optional<HashedIds> hashed_ids;
   /// For each column that names people outright, what it holds.
@@ -69,7 +72,7 @@ enum class Status { kMet, kBroken, kNotChecked, kAccepted };
 
 /// One line of the verdict: a limit, or a matter that every release is checked for.
 struct Line {
-  /// The limit's name, or "columns", "identifiers", "rows", "order" or "ids".
+  /// The limit's name, or "columns", "identifiers", "rows", "remarks", "order" or "ids".
   std::string name;
   Status status = Status::kNotChecked;
   /// In plain words.

@@ -5,6 +5,7 @@
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/commands/check_evidence.hpp"
 #include "ashtrace/commands/release_reading.hpp"
+#include "ashtrace/io/passed_over.hpp"
 #include "ashtrace/io/trip_reader.hpp"
 #include "ashtrace/risk/alike_histories.hpp"
 #include "ashtrace/risk/linkability.hpp"
@@ -52,7 +53,28 @@ Evidence describe(const Case& job, const TripReading& reading, std::uint64_t gro
       evidence.add_plain_ids(column, find_plain_ids(trips.places.names, column));
     }
   }
+  for (std::string& column : read_by_either_names(job.release_source(), find_stray_coordinates)) {
+    evidence.columns_not_assessed.push_back(std::move(column));
+  }
   return evidence;
+}
+
+/// Times are read to the second, so the file may split the groups that these figures rest on.
+void doubt_groups(const Case& job, std::vector<Limit> limits, Evidence& evidence) {
+  std::erase_if(limits, [&](Limit limit) {
+    const auto found = evidence.figures.find(limit);
+    // A group of one can't be split.
+    return found == evidence.figures.end() || !found->second.value ||
+           found->second.value->estimate == 1;
+  });
+  if (!limits.empty() && read_by_either_names(job.release_source(), has_finer_times)) {
+    for (const Limit limit : limits) {
+      Figure& figure = evidence.figures[limit];
+      figure.is_best_case = true;
+      figure.note += " Times that agree to the second differ in the file, so it may be worse.";
+      figure.detail = "Drop the fractions of a second, and write all times in one way.";
+    }
+  }
 }
 
 /// Each rider's ends that are points.
@@ -90,7 +112,8 @@ void go_by_the_finer(const Case& job, TraceReading& reading, Evidence& evidence)
   for (const auto& [role, column] : reading.summary.columns) {
     const bool is_coordinate = role == "lat" || role == "lon" || role == "x" || role == "y";
     if ((reading.summary.averaged_places > 0 || !is_by_name) &&
-        (is_by_name ? is_coordinate : role == "place")) {
+        (is_by_name ? is_coordinate : role == "place") &&
+        std::ranges::count(evidence.columns_not_assessed, column) == 0) {
       evidence.columns_not_assessed.push_back(column);
     }
   }
@@ -195,6 +218,7 @@ Evidence examine_traces(const Case& job) {
     return Figure::exactly(static_cast<double>(fewest_alike(records)),
                            "A group is the people whose rows are all the same.");
   });
+  doubt_groups(job, {Limit::kSmallestGroup}, evidence);
   job.measure(Limit::kUnicity, evidence, [&] { return unicity_of(records, job); });
   examine_ids(job, records.people, evidence);
   return evidence;
@@ -229,6 +253,7 @@ Evidence examine_trips(const Case& job) {
       const std::uint64_t blank = std::ranges::count(trips.riders, kNoRider);
       evidence.rows_left_out = std::min(evidence.rows, evidence.rows_left_out + blank);
     }
+    doubt_groups(job, {Limit::kSmallestGroup}, evidence);
     examine_ids(job, trips.people, evidence);
     job.measure(Limit::kUnicity, evidence,
                 [&] { return unicity_of(points_of(std::move(reading.trips)), job); });
@@ -242,6 +267,7 @@ Evidence examine_trips(const Case& job) {
     return Figure::exactly(share(sizes.groups),
                            "Trips, by someone who knows them all and guesses within each group.");
   });
+  doubt_groups(job, {Limit::kSmallestGroup, Limit::kUnicity, Limit::kLinking}, evidence);
   return evidence;
 }
 

@@ -16,6 +16,7 @@
 #include "ashtrace/protect/flow_membership.hpp"
 #include "ashtrace/protect/roc.hpp"
 #include "ashtrace/risk/plain_ids.hpp"
+#include "ashtrace/risk/ranked_rows.hpp"
 
 // The figures of counts and flows.
 namespace ashtrace::release_check {
@@ -78,6 +79,13 @@ class TableExaminer {
                       .is_private = manifest_.has_value(),
                       .protects_trips = manifest_ && manifest_->unit == PrivacyUnit::kTrip,
                       .notes = related_.notes};
+    if (!manifest_) {
+      evidence.has_unread_remarks =
+          std::ranges::any_of(related_.tables, &LabelledTable::has_unread_remarks);
+      if (is_ranked_by_hidden_counts(table())) {
+        evidence.order_leak = OrderLeak::kCounts;
+      }
+    }
     for (const LabelColumn& column : table().columns) {
       // Those that weren't assessed are looked at with the other kinds'.
       if (std::ranges::count(evidence.columns_not_assessed, column.name) == 0) {

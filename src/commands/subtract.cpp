@@ -1,5 +1,6 @@
 #include "ashtrace/commands/subtract.hpp"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "ashtrace/base/errors.hpp"
@@ -183,19 +184,21 @@ Outcome run_subtract(const SubtractOptions& options) {
           formatted("Groups of fewer than {} that differences give away: {}.\n", result.k,
                     with_commas(result.small_groups.size())) +
           list_text(result.small_groups, tables, false);
+  const bool is_complete =
+      result.is_complete && std::ranges::none_of(tables, &LabelledTable::has_unread_remarks);
   if (!result.is_complete) {
     text += "Some sums were too tangled to solve, so leaks may have been missed.\n";
   }
   return {.summary = text,
           .json = to_text({{"leaks", result.leaks()},
-                           {"complete", result.is_complete},
+                           {"complete", is_complete},
                            {"k", result.k},
                            {"hidden_cells", result.hidden_cells},
                            {"revealed", list_json(result.revealed, tables, true)},
                            {"small_groups", list_json(result.small_groups, tables, false)},
                            {"narrowed", list_json(result.narrowed, tables, true)},
                            {"notes", notes}}),
-          .is_breach = result.leaks() > 0 || !result.is_complete};
+          .is_breach = result.leaks() > 0 || !is_complete};
 }
 
 }  // namespace ashtrace

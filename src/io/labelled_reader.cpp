@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <numeric>
 #include <utility>
 
@@ -11,9 +12,12 @@
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/io/detail/count_cells.hpp"
 #include "ashtrace/io/detail/counts_layout.hpp"
+#include "ashtrace/io/detail/csv_file.hpp"
+#include "ashtrace/io/detail/header_signs.hpp"
 #include "ashtrace/io/detail/label_columns.hpp"
 #include "ashtrace/io/detail/label_names.hpp"
 #include "ashtrace/io/detail/numbers.hpp"
+#include "ashtrace/io/detail/remarks.hpp"
 #include "ashtrace/io/detail/unnamed_totals.hpp"
 
 namespace ashtrace {
@@ -27,7 +31,8 @@ using Columns = std::vector<LabelColumn>;
 constexpr std::size_t kCountsThatShowRounding = 10;
 constexpr double kLargestCount = 4e9;
 
-Table open_labelled(const CountsSource& source, const std::vector<std::string>& columns = {}) {
+CsvOptions labelled_options(const CountsSource& source,
+                            const std::vector<std::string>& columns = {}) {
   std::vector<Role> roles = coordinate_roles({}, {});
   std::ranges::copy(time_roles(source.time), std::back_inserter(roles));
   roles.push_back(place_role(source.place, false));
@@ -35,8 +40,11 @@ Table open_labelled(const CountsSource& source, const std::vector<std::string>& 
   roles.push_back(origin_role());
   roles.push_back(destination_role());
   roles.push_back(moves_role(source.count));
-  return {list_files({source.path}, source.places.value_or("")),
-          {roles, columns, source.encoding, true}};
+  return {roles, columns, source.encoding, true};
+}
+
+Table open_labelled(const CountsSource& source, const std::vector<std::string>& columns = {}) {
+  return {list_files({source.path}, source.places.value_or("")), labelled_options(source, columns)};
 }
 
 bool is_number(std::string_view text) { return parse_number(text, LoneMark::kDecimal).has_value(); }
@@ -514,6 +522,21 @@ LabelledReading read_labelled(const CountsSource& source, std::optional<int> rou
     result.counts.push_back(meanings[code]);
   }
   find_unnamed_totals(result, reading.notes);
+  if (result.absent_below ||
+      std::ranges::any_of(meanings, [](const auto& count) { return count.low != count.high; })) {
+    // A pipe is empty by now, and one file of several may have its own total.
+    std::error_code ignored;
+    std::vector<std::string> remarks;
+    if (table.is_csv() && std::filesystem::is_regular_file(source.path, ignored)) {
+      remarks = read_remarks(source.path, labelled_options(source));
+    } else if (table.is_csv()) {
+      reading.notes.push_back(
+          formatted("Any titles and remarks of {} were not read.", source.path));
+    }
+    // As in "count (n = 50)".
+    remarks.push_back(cells.name);
+    interpret_remarks(remarks, result, reading.notes);
+  }
   return reading;
 }
 
@@ -522,16 +545,11 @@ TableOutline outline_table(const CountsSource& source, const std::optional<std::
   using namespace detail;
   const Table table = open_labelled(source, columns);
   const Header& header = table.header();
-  const auto has = [&](const Role& role) {
-    return std::ranges::any_of(
-        header.names, [&](const std::string& name) { return role.fits(plain_name(name)); });
-  };
-  const bool has_count = has(moves_role(source.count));
-  Role people = user_role(user);
-  if (has_count) {
-    // There, it numbers the rows.
-    std::erase(people.names, "id");
-  }
+  const bool has_count = has_column(header, moves_role(source.count));
+  // Beside a count, `id` numbers the rows.
+  const bool has_people =
+      has_count ? has_column(header, sure_user_role(user))
+                : has_column(header, user_role(user)) || has_column(header, user_role({}));
   const auto has_kind = [&](Kind kind) {
     return std::ranges::any_of(header.names, [&](const std::string& name) {
       return kind_of_column(plain_name(name)) == kind && names_labels(name);
@@ -542,8 +560,7 @@ TableOutline outline_table(const CountsSource& source, const std::optional<std::
   // Each of a taxi's trips has its passengers.
   const bool counts_rows =
       has_count || (is_sure && !plain_name(header.names[*count]).starts_with("passenger"));
-  return {has(people) || (!has_count && has(user_role({}))),
-          counts_rows && has_kind(Kind::kOrigin) && has_kind(Kind::kDestination),
+  return {has_people, counts_rows && has_kind(Kind::kOrigin) && has_kind(Kind::kDestination),
           static_cast<std::size_t>(std::ranges::count(header.names, "")), is_sure};
 }
 

@@ -62,7 +62,7 @@ struct LabelledCount {
 struct LabelledTable {
   std::string name;
   std::vector<LabelColumn> columns;
-  /// For each row, in no fixed order.
+  /// For each row, in the order of the file; for a wide table, column by column.
   std::vector<LabelledCount> counts;
   /// If set, a cell that the table doesn't list is under this count.
   std::optional<std::uint32_t> absent_below;
@@ -73,6 +73,8 @@ struct LabelledTable {
   /// Words in the place of counts that are no usual marks for a hidden one, and so may spell a
   /// number. They are taken as hidden.
   std::vector<std::string> words_not_read;
+  /// Whether a title or remark has a number that may be a count, and that is no row.
+  bool has_unread_remarks = false;
   /// Whether the header's names are labels, such as places.
   bool is_wide = false;
 };

@@ -77,8 +77,13 @@ bool is_ip_address(std::string_view text) {
     return text.size() > 8 &&
            std::ranges::all_of(text, [](char c) { return is_hex(c) || c == ':'; });
   }
+  // A mast's full name, as 234.15.101.4021, has a part that is past a byte.
+  int part = 0;
+  const auto is_in_a_byte = [&](char c) {
+    return (part = c == '.' ? 0 : 10 * part + c - '0') <= 255;
+  };
   return std::ranges::count(text, '.') == 3 && digits_of(text, ".").size() >= 6 &&
-         text.size() <= 15;
+         text.size() <= 15 && std::ranges::all_of(text, is_in_a_byte);
 }
 
 /// By Luhn's check digit, which a phone's IMEI has too.
@@ -169,6 +174,12 @@ std::optional<std::string> find_plain_ids(std::span<const std::string> texts,
     Form form;
   };
   const std::string name = lower_case(column);
+  const auto is_in_name = [&](std::string_view word) { return name.find(word) != kNowhere; };
+  // As mobile_cell_id and phone_mast are.
+  if (std::ranges::any_of(std::array{"tower", "_mast", "antenna", "cell_id", "cellid"},
+                          is_in_name)) {
+    return std::nullopt;
+  }
   for (const auto& [words, form] :
        {Named{{"msisdn", "phone", "mobile"}, {"phone numbers", is_number, 0.1}},
         Named{{"imsi", "imei", "iccid"}, {"numbers of phones or SIM cards", is_number, 0.1}},
@@ -176,7 +187,7 @@ std::optional<std::string> find_plain_ids(std::span<const std::string> texts,
         Named{{"mac"}, {"MAC addresses", is_bare_mac, 0.1}},
         Named{{"maid", "adid", "ad_id", "aaid", "gaid", "idfa", "advertis"},
               {"advertising IDs", is_uuid, 0.1}}}) {
-    if (std::ranges::any_of(words, [&](auto word) { return name.find(word) != kNowhere; })) {
+    if (std::ranges::any_of(words, is_in_name)) {
       if (auto found = find_form({&form, 1}, texts)) {
         return found;
       }

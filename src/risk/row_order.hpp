@@ -15,6 +15,8 @@ enum class OrderLeak {
   kTimes,
   /// They have no IDs, and far too many start where the one before ended.
   kRiders,
+  /// They are a table's, and are ranked by counts that it hides.
+  kCounts,
 };
 
 /// `trips` are in the order of the file, and the rows of traces are trips with no end. `groups` is

@@ -445,6 +445,91 @@ def test_the_order_of_the_rows_is_assessed(cli, has_ids, order, status):
             check(cli, name, limit + "\n[accept]\nrow_order = true", status=0)
 
 
+@pytest.mark.parametrize(
+    ("position", "columns"),
+    [("40.{n},", ["lat"]), (",40.{n}", ["lon"]), ("140.{n},200", ["lat", "lon"]), (",", [])],
+)
+def test_a_stray_coordinate_beside_a_name_is_not_assessed(cli, position, columns):
+    positions = [position.format(n=n) for n in range(5)]
+    rows = "".join(f"u{n},2024-04-01 08:00,Mill,{each}\n" for n, each in enumerate(positions))
+    cli.write("traces.csv", "user,time,place,lat,lon\n" + rows)
+    write_trips(cli, "start_lat,start_lon,end_lat,end_lon,", [f",,{each}," for each in positions])
+    for release, end in ("traces.csv", ""), ("trips.csv", "end_"):
+        result = check(cli, release, "smallest_group = 5", status=3 if columns else 0)
+        assert result["columns_not_assessed"] == [end + name for name in columns]
+
+
+@pytest.mark.parametrize("form", ["text", "milliseconds", "typed"])
+@pytest.mark.parametrize("step", [0, 7])
+def test_fractions_of_a_second_may_split_a_group(cli, form, step):
+    start = pd.Timestamp("2024-04-01 08:00")
+    times = start + pd.to_timedelta(pd.Series(range(5)) * step + 500, "ms")
+    if form == "milliseconds":
+        times = (times - pd.Timestamp(0)) // pd.Timedelta("1ms")
+    whole = times * 0 + 1711958400000 if form == "milliseconds" else start
+    traces = {"user": list("abcde"), "time": times, "place": "a"}
+    trips = {"start_time": whole, "start_place": "a", "end_time": times, "end_place": "b"}
+    for table in pd.DataFrame(traces), pd.DataFrame(trips):
+        name = "release.parquet" if form == "typed" else "release.csv"
+        (table.to_parquet if form == "typed" else table.to_csv)(cli.folder / name, index=False)
+        result = check(cli, name, "smallest_group = 5", status=3 if step else 0)
+        assert result["smallest_group"]["status"] == ("not_checked" if step else "met")
+
+
+@pytest.mark.parametrize(
+    ("rows", "is_told"),
+    [
+        ("e,90 b,70 g,44 a,31 h,12 f,<5 c,<5 d,<5", True),
+        ("f,<5 c,<5 d,<5 h,12 a,31 g,44 b,70 e,90", True),
+        ("e,120 b,70 g,44 c,* a,42 h,12 f,9", True),
+        ("e,90 b,70 g,44 a,31 h,12 c,<5 d,<5 f,<5", False),
+        ("e,90 b,70 g,44 a,31 h,12 f,9 c,<5", False),
+        ("e,90 b,44 g,70 a,31 h,12 f,<5 c,<5 d,<5", False),
+        ("z5,90 z6,70 z7,44 z8,31 z9,12 z10,* z11,9 z12,<5 z13,<5", False),
+    ],
+)
+@pytest.mark.parametrize("days", [1, 2])
+def test_rows_that_are_ranked_by_hidden_counts_fail(cli, rows, is_told, days):
+    lines = [f"2024-04-0{day + 1},{row}\n" for day in range(days) for row in rows.split()]
+    cli.write("counts.csv", "time,place,count\n" + "".join(lines))
+    result = check(cli, "counts.csv", "smallest_group = 5", status=3 if is_told else 0)
+    assert ("order" in result) == is_told
+    check(cli, "counts.csv", "smallest_group = 5\n[accept]\nrow_order = true", status=0)
+
+
+@pytest.mark.parametrize(
+    ("remark", "failed"),
+    [
+        ("Total: 1043 people", "subtraction"),
+        ('"Grand total, all people: 1,043"', "subtraction"),
+        ("# n = 1043", "subtraction"),
+        ("1043 people came in April 2024", "remarks"),
+        ("Total for the north: 20", "remarks"),
+        ("Table 3: visits from 1 April 2024 to 2024-04-30 by 500 m cell", None),
+        ("Counts under 5 are shown as <5.", None),
+    ],
+)
+def test_a_total_in_a_title_or_footer_counts(cli, remark, failed):
+    table = "place,count\na,<5\nb,17\nc,1023\n"
+    for text in f"{remark}\n{table}", f"{table}\n{remark}\n":
+        cli.write("counts.csv", text)
+        result = check(cli, "counts.csv", "smallest_group = 5", status=3 if failed else 0)
+        failures = [line["name"] for line in result["checks"] if line["status"] != "met"]
+        assert failures == [failed] * bool(failed)
+        cli.run("subtract", "counts.csv", status=3 if failed else 0)
+    accepted = "smallest_group = 5\n[accept]\nremarks = true"
+    check(cli, "counts.csv", accepted, status=3 if failed == "subtraction" else 0)
+
+
+@pytest.mark.parametrize(
+    ("column", "name"), [("tower", "234.15.101.40{:02}"), ("mobile_cell_id", "2341500000123{:02}")]
+)
+def test_the_names_of_masts_are_no_identifiers(cli, column, name):
+    rows = "".join(f"{name.format(n)},{20 + n}\n" for n in range(30))
+    cli.write("counts.csv", f"{column},count\n{rows}")
+    check(cli, "counts.csv", "smallest_group = 5", status=0)
+
+
 @pytest.mark.parametrize("kind", ["counts", "flows"])
 def test_a_private_release_is_tied_to_its_manifest_and_ledger(cli, kind):
     simulate(cli, "-o", "raw.csv")

@@ -400,6 +400,24 @@ def test_a_tangle_out_of_reach_is_said_to_be_and_fails_the_check(cli):
     assert "too tangled" in done.stdout
 
 
+def test_leaks_are_settled_even_if_the_ends_of_the_ranges_are_out_of_reach(cli):
+    """Each pair of places holds 17, which only a chain of over 5,000 overlapping zones shows."""
+    pairs = np.arange(5200)
+    places = pd.DataFrame({"place": [f"p{n}" for n in range(2 * len(pairs))]})
+    for shift, level in enumerate(["ward", "district", "borough"]):
+        places[level] = [f"{level}{n}" for n in ((pairs + shift) // 3).repeat(2)]
+        sums = places.groupby(level).size() // 2 * 17
+        sums.rename("count").to_csv(cli.folder / f"{level}.csv")
+    places.to_csv(cli.folder / "zones.csv", index=False)
+    cells = places[["place"]].assign(count=["1-21", "1-11"] * len(pairs))
+    cells.to_csv(cli.folder / "t.csv", index=False)
+    tables = ["t.csv", "ward.csv", "district.csv", "borough.csv"]
+    result = subtract(cli, *tables, "--nesting", "zones.csv", "--k", 2, status=0)
+    assert result["complete"]
+    assert "Some hidden cells may be narrowed further than is shown." in result["notes"]
+    assert all(one["low"] <= 6 and one["high"] >= 11 for one in result["narrowed"])
+
+
 @pytest.mark.parametrize("typo", ["harbor", "Harbour", "the port"])
 @pytest.mark.parametrize("has_own_totals", [False, True])
 def test_a_name_that_only_some_rows_misspell_is_refused(cli, typo, has_own_totals):

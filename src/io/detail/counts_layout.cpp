@@ -5,6 +5,7 @@
 #include "ashtrace/base/text.hpp"
 #include "ashtrace/io/detail/csv_layout.hpp"
 #include "ashtrace/io/detail/data_files.hpp"
+#include "ashtrace/io/detail/header_signs.hpp"
 #include "ashtrace/io/detail/time_text.hpp"
 
 namespace ashtrace::detail {
@@ -50,9 +51,7 @@ Columns all_but(const Header& header, const Columns& taken) {
 
 /// People's numbers could pass for counts.
 void refuse_traces(const Header& header) {
-  Role people = user_role({});
-  std::erase(people.names, "id");
-  if (people.find(header)) {
+  if (sure_user_role({}).find(header)) {
     refuse_header(header, "has a column of people and none for the count",
                   "if it holds traces, count them first with ashtrace aggregate, and if not, name "
                   "the column with --count");

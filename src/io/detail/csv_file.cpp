@@ -71,8 +71,10 @@ StartedText start_text(const std::string& path, std::shared_ptr<arrow::io::Rando
 
 class CsvFile : public TableFile {
  public:
-  CsvFile(StartedText text, const CsvOptions& options, const CsvFile* like, std::size_t title_lines)
+  CsvFile(StartedText text, const CsvOptions& options, const CsvFile* like, std::size_t title_lines,
+          std::string* remarks = nullptr)
       : source_(std::move(text.source)),
+        remarks_(remarks),
         keeps_totals_(options.keeps_totals),
         held_(std::move(text.head)),
         is_at_end_(text.is_whole) {
@@ -97,6 +99,10 @@ class CsvFile : public TableFile {
         throw InputError(formatted("{} has no header in its first {} MB", path, kLongestRow >> 20));
       }
     }
+    keep_remark(std::string_view(held_).substr(
+        0, layout_.header_line.empty()
+               ? layout_.body
+               : held_.rfind(layout_.header_line, layout_.body - layout_.header_line.size())));
     held_.erase(0, layout_.body);
     next_line_ = title_lines + layout_.body_line;
     header = {path, layout_.names, layout_.dialect.separator, "", layout_.can_be_quoted};
@@ -137,6 +143,12 @@ class CsvFile : public TableFile {
   }
 
  private:
+  void keep_remark(std::string_view lines) const {
+    if (remarks_ != nullptr) {
+      remarks_->append(lines).push_back('\n');
+    }
+  }
+
   [[noreturn]] void refuse(std::size_t line, std::string_view problem) const {
     throw InputError(formatted("{}, line {}: {}", header.path, line, problem));
   }
@@ -189,7 +201,9 @@ class CsvFile : public TableFile {
         rows.bytes < piece.size) {
       refuse(piece.first_line + rows.lines, "a quote is never closed");
     }
-    piece.size = without_footer(piece.text(), layout_, keeps_totals_);
+    const std::size_t rows_end = without_footer(piece.text(), layout_, keeps_totals_);
+    keep_remark(piece.text().substr(rows_end));
+    piece.size = rows_end;
     return true;
   }
 
@@ -245,6 +259,7 @@ class CsvFile : public TableFile {
                  next - field < width ? "the row may be cut short"
                                       : "put quotes around a value that holds the separator"));
     }
+    keep_remark(line);
     return false;
   }
 
@@ -273,6 +288,8 @@ class CsvFile : public TableFile {
   }
 
   std::unique_ptr<ByteSource> source_;
+  /// If set, one thread reads the file.
+  std::string* remarks_;
   bool keeps_totals_;
   CsvLayout layout_;
   std::mutex mutex_;
@@ -300,6 +317,22 @@ std::unique_ptr<TableFile> open_headless_csv(StartedText text, std::vector<std::
                                              std::size_t title_lines) {
   return std::make_unique<CsvFile>(std::move(text), CsvOptions{.columns = std::move(columns)},
                                    nullptr, title_lines);
+}
+
+std::vector<std::string> read_remarks(const std::string& path, const CsvOptions& options) {
+  const StoredBytes stored(path);
+  std::string text;
+  CsvFile file(start_text(path, stored.open(), options.encoding), options, nullptr, 0, &text);
+  Progress progress("Reading", stored.size());
+  RowBlock block;
+  while (file.read_piece({}, block, progress, [] {})) {
+  }
+  std::vector<std::string> lines;
+  for (std::size_t begin = 0, end = 0; begin < text.size(); begin = end + 1) {
+    end = text.find_first_of("\r\n", begin);
+    lines.push_back(text.substr(begin, end - begin));
+  }
+  return lines;
 }
 
 }  // namespace ashtrace::detail

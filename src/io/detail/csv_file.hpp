@@ -21,4 +21,7 @@ struct StartedText {
 std::unique_ptr<TableFile> open_headless_csv(StartedText text, std::vector<std::string> columns,
                                              std::size_t title_lines);
 
+/// The lines of a CSV file that are neither its header nor rows: titles, comments and a footer.
+std::vector<std::string> read_remarks(const std::string& path, const CsvOptions& options);
+
 }  // namespace ashtrace::detail

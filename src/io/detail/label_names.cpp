@@ -32,17 +32,6 @@ constexpr std::string_view kCountedWords =
     "moves flow flows entry entries exit exits boarding boardings alighting alightings tap taps "
     "unique distinct hourly daily";
 
-/// `list` has a space between its words.
-bool is_listed(std::string_view word, std::string_view list) {
-  for (std::size_t begin = 0, end = 0; begin < list.size(); begin = end + 1) {
-    end = std::min(list.find(' ', begin), list.size());
-    if (list.substr(begin, end - begin) == word) {
-      return true;
-    }
-  }
-  return false;
-}
-
 /// Whether the text is some of the lists' words, run together.
 bool is_made_of(std::string_view plain, std::initializer_list<std::string_view> lists) {
   constexpr std::size_t kLongestWord = 13;
@@ -76,6 +65,16 @@ Kind kind_by_role(std::string_view plain) {
 }
 
 }  // namespace
+
+bool is_listed(std::string_view word, std::string_view list) {
+  for (std::size_t begin = 0, end = 0; begin < list.size(); begin = end + 1) {
+    end = std::min(list.find(' ', begin), list.size());
+    if (list.substr(begin, end - begin) == word) {
+      return true;
+    }
+  }
+  return false;
+}
 
 std::vector<std::string> words_of(std::string_view name) {
   std::vector<std::string> words;

@@ -9,6 +9,9 @@
 // What the names of a published table's columns, and its labels, say of it.
 namespace ashtrace::detail {
 
+/// `list` has a space between its words.
+bool is_listed(std::string_view word, std::string_view list);
+
 /// The runs of letters and of digits, in lower case. A capital after a small letter starts one.
 std::vector<std::string> words_of(std::string_view name);
 
