@@ -74,7 +74,7 @@ def flows(
     flip: float = 0.0,
     missed: float | None = None,
     changes: float = 0.0,
-    sweeps: int | None = None,
+    iterations: int | None = None,
     max_travel: str | datetime.timedelta = "15min",
     report: Path | None = None,
     seed: int = 0,
@@ -95,7 +95,7 @@ def flows(
         flip: The chance that each bit of an ID is flipped.
         missed: The chance that a sensor misses a device (default: learned).
         changes: The chance that a device changes its address on a leg.
-        sweeps: Sweeps of each chain (default: until they agree, within a budget).
+        iterations: Iterations of each chain (default: until they agree, within a work limit).
         max_travel: With no layout, the longest journey to look for.
         report: Write a page with a flow diagram.
         seed: For the sampler.

@@ -21,7 +21,7 @@ constexpr double kSamplerGain = 3;
 /// It is tried on about so many sightings, and where each could be joined to only so many others.
 constexpr double kTrialSightings = 8000;
 constexpr double kMostTrialCandidates = 12;
-constexpr int kTrialSweeps = 120;
+constexpr int kTrialIterations = 120;
 /// A lucky trial is believed only as far as the gain that whole days have shown.
 constexpr double kMostScaledGain = 2;
 /// In points: what trains' bursts leave in its estimates, however long the survey.
@@ -44,7 +44,7 @@ double error_of(const Station& station, const Layout& layout, const WifiPlanOpti
                       .period = scheme.period,
                       .missed = traffic.missed,
                       .changes = traffic.changes,
-                      .sweeps = kTrialSweeps,
+                      .iterations = kTrialIterations,
                       .seed = traffic.seed});
   double error = 0;
   for (std::size_t route = 0; route < flows.routes.size(); ++route) {

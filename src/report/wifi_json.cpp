@@ -72,7 +72,7 @@ Json to_json(const StationFlows& flows, const Layout& layout) {
   if (const auto& check = flows.convergence) {
     json["convergence"] = {{"converged", check->has_converged()},
                            {"chains", check->chains},
-                           {"sweeps", check->sweeps},
+                           {"iterations", check->iterations},
                            {"r_hat", check->r_hat},
                            {"effective_draws", check->effective_draws}};
   }

@@ -205,8 +205,8 @@ StationFlows estimate_routes(const Log& log, const Layout& layout,
   if (flows.convergence && !flows.convergence->has_converged()) {
     flows.notes.push_back(formatted(
         "The sampler's runs don't yet agree (R-hat is {:.2f}, and should be under 1.1), and the "
-        "intervals are wider for it; raise --sweeps from {}.",
-        flows.convergence->r_hat, flows.convergence->sweeps));
+        "intervals are wider for it; raise --iterations from {}.",
+        flows.convergence->r_hat, flows.convergence->iterations));
   }
   if (!options.missed && !layout.reveals_misses()) {
     flows.notes.emplace_back(
@@ -229,7 +229,7 @@ void StationFlowOptions::check() const {
   IdScheme{bits, 0, flips}.check();
   check_range("--missed", missed.value_or(0), 0, 0.9);
   check_range("--changes", changes, 0, 0.9);
-  check_range("--sweeps", sweeps.value_or(20), 20, 20000);
+  check_range("--iterations", iterations.value_or(20), 20, 20000);
   check_range("--max-travel, in seconds,", longest, 10, 4 * kHour);
 }
 

@@ -27,7 +27,7 @@ struct StationFlowOptions {
   /// The chance that a device changes its address on a leg.
   double changes = 0;
   /// For each chain. If not given, the sampler stops when it has converged or at a budget.
-  std::optional<int> sweeps;
+  std::optional<int> iterations;
   /// With no layout: the longest journey to look for.
   Seconds longest = 15 * kMinute;
   std::uint64_t seed = 0;
@@ -61,7 +61,7 @@ struct ConfusedRoutes {
 
 struct Convergence {
   int chains = 0;
-  int sweeps = 0;
+  int iterations = 0;
   /// The worst over the shares: split R-hat, and the effective number of draws.
   double r_hat = 0;
   double effective_draws = 0;

@@ -35,7 +35,7 @@ def test_the_naive_matcher_makes_ghost_journeys(cli):
     ],
 )
 def test_allows_for_what_real_sightings_suffer(cli, method, ids, traffic):
-    options = ("--method", method, "--sweeps", 40)
+    options = ("--method", method, "--iterations", 40)
     result, error = study(cli, (*EUSTON, "--bits", 10, *ids), ("--hours", 3, *traffic), options)
     assert error < 2.5
     fast = result["routes"][2]
@@ -50,7 +50,7 @@ def test_allows_for_what_real_sightings_suffer(cli, method, ids, traffic):
 def test_trains_leave_the_intervals_honest(cli):
     ids = (*EUSTON, "--bits", 8, "--rotate", "10min")
     traffic = ("--bursts", 1, "--skewed", "--rate", 3, "--hours", 2)
-    result, error = study(cli, ids, traffic, ("--sweeps", 60))
+    result, error = study(cli, ids, traffic, ("--iterations", 60))
     assert error < 0.7 < 100 * min(one["high"] - one["low"] for one in result["routes"])
     assert not any("disagree" in note for note in result["notes"])
 
@@ -64,7 +64,7 @@ def test_a_kiosk_in_range_of_two_sensors_is_left_out(cli, method):
             time = (opening + timedelta(seconds=second)).isoformat()
             file.write(f"{time},{'AB'[second // 4 % 2]},00:11:22:33:44:55\n")
     cli.run("wifi", "anonymize", "macs.csv", "--bits", 12, "-o", "s.csv")
-    options = ("--bits", 12, "--method", method, "--sweeps", 40)
+    options = ("--bits", 12, "--method", method, "--iterations", 40)
     result = cli.json("wifi", "flows", "s.csv", *EUSTON, *options)
     shares = [one["share"] for one in result["routes"]]
     assert shares == pytest.approx([one["share"] for one in truth], abs=0.025)
@@ -75,7 +75,7 @@ def test_a_kiosk_in_range_of_two_sensors_is_left_out(cli, method):
 def test_rounded_times_give_the_same_shares(cli, method):
     truth = cli.json("simulate", "station", "--hours", 3, "--bits", 12, "-o", "s.csv")["routes"]
     cli.write("s.csv", re.sub(r"\d(,[AB],)", r"0\1", (cli.folder / "s.csv").read_text()))
-    options = ("--bits", 12, "--method", method, "--sweeps", 40)
+    options = ("--bits", 12, "--method", method, "--iterations", 40)
     result = cli.json("wifi", "flows", "s.csv", *EUSTON, *options)
     shares = [one["share"] for one in result["routes"]]
     assert shares == pytest.approx([one["share"] for one in truth], abs=0.015)
@@ -96,7 +96,7 @@ def test_sparse_sightings_give_their_flows(cli):
 def test_learns_how_many_sightings_are_missed(cli):
     cli.write("l.toml", stations.interchange())
     ids = ("--layout", "l.toml", "--bits", 10)
-    result, error = study(cli, ids, ("--hours", 3, "--missed", 0.1), ("--sweeps", 40))
+    result, error = study(cli, ids, ("--hours", 3, "--missed", 0.1), ("--iterations", 40))
     assert error < 1
     assert result["missed"] == pytest.approx(0.1, abs=0.02)
 
@@ -127,7 +127,7 @@ def test_says_when_routes_cant_be_told_apart(cli, method):
     cli.write(
         "l.toml", route("stairs", "AB", [100]) + route("lift", "AB", [104]) + route("in", "A", [])
     )
-    options = ("--method", method, "--sweeps", 40)
+    options = ("--method", method, "--iterations", 40)
     result, _ = study(cli, ("--layout", "l.toml", "--bits", 12), ("--hours", 1), options)
     [confused] = result["confused"]
     assert confused["routes"] == ["stairs", "lift"]
@@ -136,17 +136,17 @@ def test_says_when_routes_cant_be_told_apart(cli, method):
 
 
 def test_row_order_and_threads_change_nothing(cli):
-    first, _ = study(cli, (*EUSTON, "--bits", 8), ("--hours", 0.5), ("--sweeps", 20))
+    first, _ = study(cli, (*EUSTON, "--bits", 8), ("--hours", 0.5), ("--iterations", 20))
     header, *rows = (cli.folder / "s.csv").read_text().splitlines()
     cli.write("s.csv", "\n".join([header, *reversed(rows)]))
-    again = ("wifi", "flows", "s.csv", *EUSTON, "--bits", 8, "--sweeps", 20, "--threads", 1)
+    again = ("wifi", "flows", "s.csv", *EUSTON, "--bits", 8, "--iterations", 20, "--threads", 1)
     assert cli.json(*again) == first
 
 
 @pytest.mark.parametrize("method", ["naive", "moments", "bayes"])
 def test_a_few_rows_in_plain_seconds_give_wide_intervals(cli, method):
     cli.write("s.csv", "time,sensor,id\n10,A,7\n131,B,7\n")
-    options = ("--bits", 16, "--method", method, "--sweeps", 100)
+    options = ("--bits", 16, "--method", method, "--iterations", 100)
     fast = cli.json("wifi", "flows", "s.csv", *EUSTON, *options)["routes"][0]
     assert fast["high"] - fast["low"] > 0.4
 

@@ -11,7 +11,7 @@ namespace ashtrace::wifi {
 namespace {
 
 constexpr std::size_t kChains = 4;
-constexpr int kSweepsBetweenChecks = 40;
+constexpr int kIterationsBetweenChecks = 40;
 constexpr double kEnoughDraws = 100;
 
 double share_of(const std::vector<double>& passengers, std::size_t route) {
@@ -76,26 +76,26 @@ struct Draws {
 
 Draws run_chains(const Graph& graph, const StationFlowOptions& options,
                  std::span<const Profile> starts) {
-  // Mixing takes as many sweeps for a year as for a day, but a little data can afford more.
-  const int most_sweeps =
-      options.sweeps.value_or(std::clamp<int>(2e7 / graph.nodes.size(), 240, 1000));
+  // Mixing takes as many iterations for a year as for a day, but a little data can afford more.
+  const int most_iterations =
+      options.iterations.value_or(std::clamp<int>(2e7 / graph.nodes.size(), 240, 1000));
   const bool learns_missed = !fixed_missed(graph.layout, options);
   std::array<std::optional<Chain>, kChains> chains;
   Draws draws;
-  Progress progress("Sampling journeys", kChains * most_sweeps);
-  for (int done = 0; done < most_sweeps;) {
-    const int sweeps = std::min(kSweepsBetweenChecks, most_sweeps - done);
+  Progress progress("Sampling journeys", kChains * most_iterations);
+  for (int done = 0; done < most_iterations;) {
+    const int iterations = std::min(kIterationsBetweenChecks, most_iterations - done);
     parallel_tasks(kChains, [&](std::size_t chain) {
       if (!chains[chain]) {
         chains[chain].emplace(graph, starts[chain], learns_missed, mix(options.seed, chain));
       }
-      for (int sweep = 0; sweep < sweeps; ++sweep) {
+      for (int iteration = 0; iteration < iterations; ++iteration) {
         draws.chains[chain].push_back(chains[chain]->step());
         progress.advance();
       }
     });
-    done += sweeps;
-    if (!options.sweeps && done > kSweepsBetweenChecks) {
+    done += iterations;
+    if (!options.iterations && done > kIterationsBetweenChecks) {
       if (const Convergence now = draws.convergence();
           now.r_hat < 1.05 && now.effective_draws >= kEnoughDraws) {
         break;

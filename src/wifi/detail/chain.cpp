@@ -6,8 +6,8 @@
 namespace ashtrace::wifi {
 namespace {
 
-/// Sweeps under the starting profile, before the journeys are fit to be learned from.
-constexpr int kSettlingSweeps = 4;
+/// Iterations under the starting profile, before the journeys are fit to be learned from.
+constexpr int kSettlingIterations = 4;
 /// Adler's over-relaxation: a draw falls on the far side of its mean, which speeds a slow drift.
 constexpr double kOvershoot = 0.9;
 
@@ -88,8 +88,8 @@ Chain::Chain(const Graph& graph, Profile start, bool learns_missed, std::uint64_
         journeys[node.sensor] / sightings[node.sensor] / log.bin_s;
   }
   weights_.update(graph, profile_, demand_);
-  for (int sweep = 0; sweep < kSettlingSweeps; ++sweep) {
-    journeys_.sweep(weights_, sweep % 2 == 0, random_, tally_);
+  for (int iteration = 0; iteration < kSettlingIterations; ++iteration) {
+    journeys_.sweep(weights_, iteration % 2 == 0, random_, tally_);
   }
 }
 
@@ -238,7 +238,7 @@ std::vector<std::vector<double>> Chain::draw_hourly_seconds() {
 }
 
 Draw Chain::step() {
-  journeys_.sweep(weights_, sweeps_++ % 2 == 0, random_, tally_);
+  journeys_.sweep(weights_, iterations_++ % 2 == 0, random_, tally_);
   if (learns_missed_) {
     const double unseen = draw_gamma(tally_.unseen + 0.5, random_);
     weights_.unseen = std::min(0.9, unseen / (unseen + draw_gamma(tally_.seen + 5, random_)));

@@ -7,7 +7,7 @@
 
 namespace ashtrace::wifi {
 
-/// The profile after a sweep.
+/// The profile after an iteration.
 struct Draw {
   Profile profile;
   /// By hour of the day and route.
@@ -42,7 +42,7 @@ class Chain {
   Weights weights_;
   Journeys journeys_;
   Tally tally_;
-  std::size_t sweeps_ = 0;
+  std::size_t iterations_ = 0;
 };
 
 }  // namespace ashtrace::wifi
