@@ -99,7 +99,7 @@ def test_a_function_has_its_commands_options_and_defaults(cli, command):
         ("membership", "city", {"targets": 20, "round_to": 5}),
         ("audit", "city", {"counts": "counts"}),
         ("wifi flows", "sightings", {"bits": 8, "layout": "euston", "method": "moments"}),
-        ("simulate city", None, {"people": 20, "gaps": 0.25, "seed": 7}),
+        ("simulate city", None, {"people": 20, "missed": 0.25, "seed": 7}),
         ("simulate station", None, {"hours": 0.2}),
     ],
 )
