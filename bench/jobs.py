@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bench.harness import PROGRAM, ROOT, Run, scratch, timed
 
-MOST_CPU_SECONDS = 300
+MOST_CPU_SECONDS = 900
 MOST_BYTES = 6 << 30
 BREACH = 3
 TOWN = ROOT / "examples/town.csv.gz"
@@ -25,13 +25,17 @@ operator.attrgetter(name)(ashtrace)(*inputs, **options)
 @dataclass
 class Job:
     command: str
-    inputs: list[Path]
+    # A list stands for one argument of several files.
+    inputs: list[Path | list[Path]]
     # Spelled as in Python.
     options: dict[str, object] = field(default_factory=dict)
 
     def on_command_line(self) -> Run:
         flags = [f"--{name.replace('_', '-')}={value}" for name, value in self.options.items()]
-        return _capped(PROGRAM, *self.command.split(), *self.inputs, *flags)
+        paths = [
+            path for each in self.inputs for path in (each if isinstance(each, list) else [each])
+        ]
+        return _capped(PROGRAM, *self.command.split(), *paths, *flags)
 
     def in_python(self) -> Run:
         call = [self.command.replace(" ", "."), self.inputs, self.options]

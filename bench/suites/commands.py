@@ -7,7 +7,7 @@ from pathlib import Path
 from bench.harness import city, print_table, scratch
 from bench.jobs import TOWN, Job, attacks, cost, out, passes, private
 
-# The box around every simulated city.
+# The box around a simulated city.
 AREA = "-40.3,39.8,-39.7,40.2"
 
 
@@ -18,13 +18,13 @@ def at(name: str) -> Path:
 def on_trips(people: int) -> list[Job]:
     trips = city(people, 300, 7, "--trips", suffix=".csv")
     for slot in ("1h", "1d"):
-        options = {"slot": slot, "hide_below": 5} | out(f"{slot}.csv")
+        options = {"flows": True, "grid": "2km", "slot": slot, "hide_below": 5} | out(f"{slot}.csv")
         Job("aggregate", [trips], options).on_command_line()
-    by_day = private(AREA) | {"grid": "2km", "slot": "1d"}
+    by_day = private(AREA) | {"grid": "4km", "slot": "1d"}
     return [
         Job("protect trips", [trips], out("trips.csv")),
         Job("protect flows", [trips], by_day | out("flows.csv")),
-        Job("subtract", [at("1h.csv"), at("1d.csv")]),
+        Job("subtract", [[at("1h.csv"), at("1d.csv")]]),
     ]
 
 
